@@ -1,1 +1,1 @@
-"""The steps from a recording to a restored project, which the window, a study and the terminal all run."""
+"""The steps from a recording to a restored project, shared by the editor, studies and the command line."""

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 _VOICE_MODEL_VARIABLE = "STET_VOICE_MODEL"
 """This environment variable may name CAM++'s ONNX file, which then takes the place of the download."""
 _LONGEST_CUE = 200
-"""In cues or turns with more characters than this, word times can't be estimated by interpolation."""
+"""A cue or turn with more characters than this is too long for its word times to be interpolated."""
 _USUALLY_UNTIMED = 0.03
-"""It is normal for this share of an aligned text's words to have no time, so the user is not told."""
+"""Up to this share of words may lack a time after alignment without the user being warned."""
 
 
 def diarization_steps(plan: Plan, count: int | None = None, *, everywhere: bool = False) -> list[Step]:
@@ -112,7 +112,7 @@ def _cannot_be_improved(voices: SpeakerEmbeddings | None) -> bool:
 
 
 class Relabel(Step):
-    """Labels the guessed turns again, learning from the turns whose speaker the user has set."""
+    """The step that relabels the turns with a guessed speaker, using those that the user has labelled."""
 
     activity = Activity.DIARIZING
 
@@ -147,21 +147,21 @@ def needs_aligning(transcript: Transcript, *, everywhere: bool = False) -> bool:
 def describe_labelling(labelled: Transcript, voices: SpeakerEmbeddings, count: int | None) -> str:
     """Describes the result for the user, in words that follow "Stet", such as "found 2 speakers"."""
     found = len({turn.speaker for turn in labelled.turns} - {None})
-    said = f"found {counted(found, 'speaker')}"
+    description = f"found {counted(found, 'speaker')}"
     if voices.channels:
-        said += ", by their channels"
+        description += ", by their channels"
     elif count and found < count:
-        said += f", as no more of the {count} could be told apart"
+        description += f", as no more of the {count} could be told apart"
     elif count and found > count:
-        said += ", with those that the transcript names"
+        description += ", with those that the transcript names"
     elif not count and found == 1:
-        said += "; if more people speak, give their number"
-    if missing := _words_outside_recording(labelled, voices):
-        said += f"; about {missing:,} words are not in the recording, so their speakers are unknown"
-    return said
+        description += "; if more people speak, give their number"
+    if missing := _count_words_outside_recording(labelled, voices):
+        description += f"; about {missing:,} words are not in the recording, so their speakers are unknown"
+    return description
 
 
-def _words_outside_recording(labelled: Transcript, voices: SpeakerEmbeddings) -> int:
+def _count_words_outside_recording(labelled: Transcript, voices: SpeakerEmbeddings) -> int:
     """Counts the words that have no time or come after the last speech. Returns 0 if there are only a few."""
     last = max(item.start + len(item.activity) for item in voices.heard) / FRAMES_PER_SECOND
     missing = whole = 0

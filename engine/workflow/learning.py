@@ -24,9 +24,9 @@ from engine.training.run import TrainingRun
 from engine.transcript.model import Transcript
 from engine.workflow.loading import load_engine
 
-_MINUTES = 10
+_MAX_TRAINING_MINUTES = 10
 """The limit on training time. A few interviews take under one minute."""
-_IN_TURNS = StripOptions(keep_turns=True)
+_KEEPING_TURNS = StripOptions(keep_turns=True)
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class LearningResult:
 def learn_from_study(
     study: Study, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
 ) -> LearningResult:
-    """Fine-tunes Fast, and installs the result in the study if it beats Fast on held-out text."""
+    """Fine-tunes the Fast engine, and installs the result in the study if it does better on held-out text."""
     material = build_material(finished, study.folder)
-    samples = make_samples(corpus_reference("held out", material.held_out), _IN_TURNS)
+    samples = make_samples(corpus_reference("held out", material.held_out), _KEEPING_TURNS)
     before = errors_per_100_gaps(DEFAULT, samples, device)
 
     def report_training_progress(_: str, seconds: float, progress: Progress) -> None:
@@ -60,7 +60,7 @@ def learn_from_study(
             material,
             TrainingRun(
                 folder,
-                _MINUTES,
+                _MAX_TRAINING_MINUTES,
                 False,
                 training_device(device, ignore_warning),
                 report_training_progress,
@@ -75,7 +75,9 @@ def learn_from_study(
 
 
 def errors_per_100_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") -> float:
-    counts = restore_and_score(load_engine(engine, device), samples, _IN_TURNS, Request()).counts["all marks"]
+    counts = restore_and_score(load_engine(engine, device), samples, _KEEPING_TURNS, Request()).counts[
+        "all marks"
+    ]
     return 100 * counts.errors / counts.places
 
 

@@ -31,7 +31,7 @@ def load_engine(
     """
     folder = EngineFolder.of(name)
 
-    def load_part(part: EngineFolder) -> Engine:
+    def load_language_engine(part: EngineFolder) -> Engine:
         chosen = choose_device(device, recurrent=part.base is None)
         picked = base if part.path == folder.for_language(language).path else None
         pretrained = picked or (find(part.base) if part.base else None)
@@ -47,7 +47,7 @@ def load_engine(
         with explain_engine_file_errors(files := resource("grammar")):
             return GrammarTagger(files, pretrained, choose_device(device, recurrent=False))
 
-    openers = {part.path: partial(load_part, part) for part in (folder, *folder.others.values())}
+    openers = {part.path: partial(load_language_engine, part) for part in (folder, *folder.others.values())}
     pipeline = Pipeline(
         openers[folder.path], {code: openers[part.path] for code, part in folder.others.items()}, load_grammar
     )

@@ -1,4 +1,4 @@
-"""The step that marks speech which the text lacks, for commands that end without a Restore."""
+"""The step that flags speech missing from the text. Restore does this too, so it is for other commands."""
 
 from collections.abc import Iterator
 from dataclasses import replace

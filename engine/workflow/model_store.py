@@ -1,4 +1,4 @@
-"""The models that users can keep on their computer, and what the window and the terminal do with them."""
+"""Lists, downloads, imports, copies and deletes models, for both Settings and `stet models`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,22 +15,24 @@ from engine.restore.catalogue import ROBERTA_BASE, ROBERTA_LARGE, XLM_ROBERTA
 
 @dataclass(frozen=True)
 class ListedModel:
+    """A model that the user can manage, with a description of what it is for."""
+
     model: HubModel
     purpose: str
     companions: tuple[HubModel, ...] = ()
-    """Small models that its work needs too. They go wherever it goes, so that nobody makes a second trip."""
+    """Small models that are used with this one, and so are always downloaded and copied with it."""
 
 
-def _recogniser(name: str, purpose: str) -> ListedModel:
+def _listed_recogniser(name: str, purpose: str) -> ListedModel:
     return ListedModel(RECOGNISERS[name], purpose, (SEGMENTATION, VOICE_MODEL))
 
 
 MODELS = {
-    PARAKEET: _recogniser(PARAKEET, "Transcribing English and six more languages. Recommended"),
-    "tiny": _recogniser("tiny", "Transcribing a rough draft"),
-    "base": _recogniser("base", "Transcribing clear speech"),
-    "small": _recogniser("small", "Transcribing the languages that Parakeet lacks"),
-    "turbo": _recogniser("turbo", "Transcribing with Whisper at its best, which is slow"),
+    PARAKEET: _listed_recogniser(PARAKEET, "Transcribing English and six more languages. Recommended"),
+    "tiny": _listed_recogniser("tiny", "Transcribing a rough draft"),
+    "base": _listed_recogniser("base", "Transcribing clear speech"),
+    "small": _listed_recogniser("small", "Transcribing the languages that Parakeet lacks"),
+    "turbo": _listed_recogniser("turbo", "Transcribing with Whisper at its best, which is slow"),
     "speakers": ListedModel(SEGMENTATION, "Finding where someone speaks in a recording", (VOICE_MODEL,)),
     "voices": ListedModel(VOICE_MODEL, "Telling the speakers apart more reliably"),
     "roberta-base": ListedModel(ROBERTA_BASE, "The Accurate and Cautious engines, and Grammar"),
@@ -44,13 +46,14 @@ COPIES_FOLDER = "Stet models"
 
 @dataclass
 class Outcome:
-    """What became of several models, in sentences for the user."""
+    """The successes and failures of an operation on several models, as sentences for the user."""
 
     done: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
 def state_of(model: HubModel) -> str:
+    """Returns `HERE`, `PARTLY_HERE` or `NOT_HERE`, by how much of the model is on this computer."""
     return HERE if find_cached_model(model) else PARTLY_HERE if transfer.stored_bytes(model) else NOT_HERE
 
 
@@ -66,15 +69,16 @@ def still_to_download(models: Sequence[HubModel]) -> list[HubModel]:
 
 
 def names_of(models: Iterable[HubModel]) -> str:
+    """Returns the models' names as a phrase, such as "A, B and C"."""
     *others, last = (model.title for model in models)
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def download_models(models: Sequence[HubModel], report: Report) -> Outcome:
-    """Stops at the first failure, since the rest would wait for the same network."""
+    """Downloads the missing models. It stops at the first failure, since the rest use the same network."""
     missing, faults = still_to_download(models), []
     try:
-        for model, report_model in _with_shares(missing, report):
+        for model, report_model in _with_progress_callbacks(missing, report):
             download(model, report_model)
     except StetError as error:
         faults.append(f"{str(error).removesuffix('.')}.")
@@ -83,7 +87,7 @@ def download_models(models: Sequence[HubModel], report: Report) -> Outcome:
 
 
 def add_from_folder(folder: Path, report: Report, wanted: Sequence[HubModel] = ()) -> Outcome:
-    """Copies into the cache each of the `wanted` models, or else of all, that the folder holds."""
+    """Copies the models in `folder` into the cache. If `wanted` is given, only those are copied."""
     models = wanted or [listed.model for listed in MODELS.values()]
     search = transfer.FolderSearch(folder, models, report)
     if not (found := [model for model in models if search.has_part_of(model)]):
@@ -93,7 +97,7 @@ def add_from_folder(folder: Path, report: Report, wanted: Sequence[HubModel] = (
         )
     here = [model for model in found if find_cached_model(model)]
     new = [model for model in found if model not in here]
-    outcome = _for_each(
+    outcome = _apply_to_each_model(
         new, "added", lambda model, share: transfer.copy_into_cache(model, search, share), report
     )
     if here:
@@ -102,7 +106,7 @@ def add_from_folder(folder: Path, report: Report, wanted: Sequence[HubModel] = (
 
 
 def add_model_from_folder(folder: Path, model: HubModel, report: Report) -> Path:
-    """Like `download`, but from a folder. It takes the model's companions too, if they are there."""
+    """Copies one model and any of its companions from `folder` to the cache. Returns its cache folder."""
     if not find_cached_model(model):
         faults = add_from_folder(folder, report, with_companions([model])).faults
         if not find_cached_model(model):
@@ -111,7 +115,7 @@ def add_model_from_folder(folder: Path, model: HubModel, report: Report) -> Path
 
 
 def copy_to_folder(models: Sequence[HubModel], folder: Path, report: Report) -> Outcome:
-    """Fills a folder for `add_from_folder` on another computer."""
+    """Copies the models from the cache to a folder, which `add_from_folder` can read on another computer."""
     target = folder if folder.name == COPIES_FOLDER else folder / COPIES_FOLDER
 
     def copy(model: HubModel, report_model: Report) -> None:
@@ -119,24 +123,28 @@ def copy_to_folder(models: Sequence[HubModel], folder: Path, report: Report) -> 
             raise StetError("it has not been downloaded")
         transfer.copy_out_of_cache(model, target, report_model)
 
-    outcome = _for_each(with_companions(models), "copied", copy, report)
+    outcome = _apply_to_each_model(with_companions(models), "copied", copy, report)
     if outcome.done:
         outcome.done.append(f"Take {target} to the other computer, and add it there.")
     return outcome
 
 
 def delete_models(models: Sequence[HubModel], report: Report) -> Outcome:
-    """The caller must first have the user's consent for each model that `transfer.is_shared`."""
+    """Deletes the models from the cache.
+
+    The caller must first get the user's consent for each model for which `transfer.is_shared` is true.
+    """
     if stored := [model for model in models if transfer.stored_paths(model)]:
-        return _for_each(stored, "deleted", transfer.delete_from_cache, report)
+        return _apply_to_each_model(stored, "deleted", transfer.delete_from_cache, report)
     return Outcome(["There was nothing to delete."])
 
 
-def _for_each(
+def _apply_to_each_model(
     models: Sequence[HubModel], past_tense: str, act: Callable[[HubModel, Report], None], report: Report
 ) -> Outcome:
+    """Calls `act` on each model, even if some fail. `past_tense` is the verb for the messages: "copied"."""
     done, faults = [], []
-    for model, report_model in _with_shares(models, report):
+    for model, report_model in _with_progress_callbacks(models, report):
         try:
             act(model, report_model)
             done.append(model)
@@ -145,8 +153,8 @@ def _for_each(
     return Outcome([f"{past_tense.capitalize()} {names_of(done)}."] if done else [], faults)
 
 
-def _with_shares(models: Sequence[HubModel], report: Report) -> Iterable[tuple[HubModel, Report]]:
-    """Pairs each model with a `Report` for its part of the whole work."""
+def _with_progress_callbacks(models: Sequence[HubModel], report: Report) -> Iterable[tuple[HubModel, Report]]:
+    """Pairs each model with a callback that converts its progress to overall progress, weighted by size."""
     total, before = sum(model.size for model in models), 0
 
     def report_part(before: int, size: int, share: float) -> None:

@@ -28,13 +28,16 @@ from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy, Transcript
 from engine.workflow.steps import Activity, Plan, Step, Update, WrongRecording
 
-_LANGUAGE_SAMPLE, _FEWEST_LETTERS = 240, 60
-"""Language identification recognises this many characters of speech, and needs at least this many letters."""
+_LANGUAGE_SAMPLE = 240
+"""The language is identified from this many characters of recognised text."""
+_FEWEST_LETTERS = 60
+"""A sample with fewer letters than this is assumed to be English."""
 _LEAST_CONFIDENCE, _MIN_WORDS_PER_SECOND = 0.75, 1.0
 """Below this mean confidence, or this many words a second, the language may be one that Parakeet lacks."""
-_LEAST_SPEECH, _LANGUAGE_SECONDS = 5, 60
-"""Whisper identifies the language only if there are this many seconds of speech, and hears at most this many.
-"""
+_LEAST_SPEECH = 5
+"""With fewer seconds of speech than this, Parakeet's guess at the language is used without asking Whisper."""
+_LANGUAGE_SECONDS = 60
+"""Whisper identifies the language from at most this many seconds of audio."""
 _FEWEST_SAMPLED, _MOST_SAMPLED = 20, 120
 """The least and the greatest number of words that are recognised to verify a recording."""
 _LONGEST_SAMPLE = 300
@@ -72,8 +75,8 @@ class IdentifyLanguage(Step):
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         transcriber, recording = self.plan.transcriber, self.plan.recording(project)
-        words = _first_words(transcriber.phrases(recording, None, report))
-        end = words[-1].ends if _is_enough(words) else inf
+        words = _sample_for_language_identification(transcriber.phrases(recording, None, report))
+        end = words[-1].ends if _is_enough_to_identify_language(words) else inf
         seconds = seconds_in(within(transcriber.speech(recording), 0, end))
         language, confidence = _language_of(words), fmean([word.confidence for word in words] or [0])
         is_clear = len(words) >= _MIN_WORDS_PER_SECOND * seconds and confidence >= _LEAST_CONFIDENCE
@@ -103,20 +106,20 @@ class IdentifyByWhisper(Step):
         whisper = replace(plan.transcriber, model=FOR_OTHER_LANGUAGES, glossary=())
         start = plan.transcriber.speech(recording)[0].begins
         phrases = whisper.phrases(recording, None, report, start, start + _LANGUAGE_SECONDS)
-        plan.identified[project.audio] = _language_of(_first_words(phrases))
+        plan.identified[project.audio] = _language_of(_sample_for_language_identification(phrases))
         yield from ()
 
 
-def _first_words(phrases: Iterable[Phrase]) -> list[AsrWord]:
+def _sample_for_language_identification(phrases: Iterable[Phrase]) -> list[AsrWord]:
     words: list[AsrWord] = []
     for phrase in phrases:
         words += phrase.words
-        if _is_enough(words):
+        if _is_enough_to_identify_language(words):
             break
     return words
 
 
-def _is_enough(words: Sequence[AsrWord]) -> bool:
+def _is_enough_to_identify_language(words: Sequence[AsrWord]) -> bool:
     return sum(len(word.text) for word in words) >= _LANGUAGE_SAMPLE
 
 
@@ -139,7 +142,7 @@ class Transcribe(Step):
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         transcriber, recording = self.plan.transcriber, self.plan.recording(project)
-        language, built = self.plan.spoken_language(project), TurnBuilder()
+        language, builder = self.plan.spoken_language(project), TurnBuilder()
         earlier = self.plan.asr_result(project) if project.has_text else None
         if self.after is None and project.has_text and earlier is None:
             raise StetError("its recording was replaced before all of it was transcribed")
@@ -151,7 +154,7 @@ class Transcribe(Step):
 
         def with_new_turns(transcript: Transcript) -> Transcript:
             kept = (turn for turn in transcript.turns if turn.text.strip())
-            return replace(transcript, turns=(*kept, *built.turns), marks_by=MarksBy.RECOGNISER)
+            return replace(transcript, turns=(*kept, *builder.turns), marks_by=MarksBy.RECOGNISER)
 
         def with_result(result: AsrResult) -> Project:
             return replace(
@@ -162,7 +165,7 @@ class Transcribe(Step):
             )
 
         for phrase in transcriber.phrases(recording, language, report, start):
-            built.add(phrase)
+            builder.add(phrase)
             result = result.extended(phrase.words)
             yield Update(with_result(result), is_partial=True, phrase=phrase)
         yield Update(with_result(result.finished(transcriber.speech(recording))))
@@ -175,7 +178,7 @@ class Recognise(Step):
     activity = Activity.RECOGNISING
     plan: Plan
     accepts_any_model: bool = False
-    """Whether to reuse a finished ASR result that was made by a different model."""
+    """Whether a finished ASR result may be reused even if a different model made it."""
 
     def has_work(self, project: Project) -> bool:
         return project.has_text
@@ -206,8 +209,8 @@ class Recognise(Step):
         result = result or AsrResult(recording.fingerprint, transcriber.model_name_for(language))
         if not result.is_finished:
             had_finished = before is not None and before.is_finished
-            # `is_source` means that the text holds all the result's words. This step adds no text, so that is
-            # true only if the whole recording was transcribed before.
+            # `is_source` means that the transcript contains all the words of the ASR result. This step adds
+            # no words to the transcript, so that holds only if the whole recording was transcribed earlier.
             has_whole_source = had_finished and project.is_transcribed and bool(self.plan.asr_result(project))
             result = replace(result, is_source=has_whole_source)
             for phrase in transcriber.phrases(recording, language, report, result.reached):
@@ -236,9 +239,9 @@ def timed_by_asr(plan: Plan, project: Project) -> Transcript:
 
 @dataclass(eq=False)
 class VerifyRecording(Step):
-    """Recognises a sample of a timed text's recording, and raises `WrongRecording` if it has other words.
+    """The step that checks, from a sample of the speech, that a recording matches its timed text.
 
-    A text without times needs no such step, since aligning it shows the same.
+    It raises `WrongRecording` if not. A text without times skips this step, since alignment checks the same.
     """
 
     activity = Activity.VERIFYING
@@ -271,26 +274,28 @@ class VerifyRecording(Step):
             sample += (word.text for word in phrase.words if word.begins <= last)
             if len(sample) >= _MOST_SAMPLED or phrase.words[-1].begins > last:
                 break
-        said, written = (
+        recognised, written = (
             _word_trigrams(sample),
             _word_trigrams([turn.text for turn in project.transcript.turns]),
         )
-        if len(sample) >= _FEWEST_SAMPLED and len(said & written) < _MIN_SHARED_TRIGRAMS * len(said):
+        if len(sample) >= _FEWEST_SAMPLED and len(recognised & written) < _MIN_SHARED_TRIGRAMS * len(
+            recognised
+        ):
             raise WrongRecording(recording)
 
     def _transcriber_for_sample(self, language: str) -> Transcriber | None:
         """Returns the plan's transcriber if its model is loaded or custom, or else a small Whisper."""
-        own = self.plan.transcriber
-        if own.is_loaded(language) or own.model not in RECOGNISERS:
-            return own
+        configured = self.plan.transcriber
+        if configured.is_loaded(language) or configured.model not in RECOGNISERS:
+            return configured
         is_easy = language in _TINY_WHISPER_LANGUAGES
         sizes = ("tiny", "base", "small", "turbo") if is_easy else ("small", "turbo")
-        for choice in (*(replace(own, model=size) for size in sizes), own):
+        for choice in (*(replace(configured, model=size) for size in sizes), configured):
             is_good_enough = choice.model_name_for(language) in (*sizes, PARAKEET)
             if is_good_enough and find_cached_model(RECOGNISERS[model_for_language(choice.model, language)]):
-                return own if choice.model == own.model else choice
-        # Verification does not justify downloading more than the smallest model.
-        return replace(own, model=sizes[0]) if is_easy else None
+                return configured if choice.model == configured.model else choice
+        # No suitable model is on this computer. Download the smallest, or else skip the verification.
+        return replace(configured, model=sizes[0]) if is_easy else None
 
 
 def _main_language(project: Project) -> str:

@@ -1,4 +1,4 @@
-"""The step that adds suggestions and checks to a text. Importing this does not import torch."""
+"""The step that restores a text, adding suggestions and passages to check. Importing it needs no torch."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

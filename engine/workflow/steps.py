@@ -71,7 +71,7 @@ class Plan:
         return self._recording
 
     def release_recording(self) -> None:
-        """Free the decoded samples. The next step reads the file anew."""
+        """Frees the recording's decoded samples. A later step will decode the file again."""
         self._recording = None
 
     def asr_result(self, project: Project) -> AsrResult | None:
@@ -103,13 +103,15 @@ class Step(ABC):
     """An optional extra condition. The step is skipped if this returns false."""
 
     def is_due(self, project: Project) -> bool:
+        """Whether the step should run on this project."""
         return (self.when is None or self.when(project)) and self.has_work(project)
 
     def has_work(self, project: Project) -> bool:
+        """Whether the project still lacks what this step adds. Subclasses override it."""
         return True
 
     def models(self, project: Project) -> list[HubModel]:
-        """Returns the models that `run` needs. Raises if `run` would fail, to spare the download."""
+        """Returns the models that `run` needs. If `run` is bound to fail, raises now, before any download."""
         return []
 
     @abstractmethod
@@ -129,7 +131,7 @@ def run_steps(
 
 
 def models_for(steps: Iterable[Step], project: Project) -> list[HubModel]:
-    """Returns the models that the due steps need, without duplicates."""
+    """Returns the models needed by the steps that will run on this project, without duplicates."""
     return list(
         dict.fromkeys(model for step in steps if step.is_due(project) for model in step.models(project))
     )

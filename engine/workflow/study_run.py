@@ -40,8 +40,8 @@ if TYPE_CHECKING:
 _SAVE_SECONDS = 20
 """Seconds between saves of a step's partial result. Stopping a run loses at most this much work."""
 _WEIGHT_OF_TEXT = 20
-"""The progress bar counts restoring and exporting one text like this many seconds of audio for ASR."""
-_SLOW = (Activity.TRANSCRIBING, Activity.RECOGNISING)
+"""In the progress bar, restoring and exporting a text counts as much as this many seconds of ASR audio."""
+_SLOW_ACTIVITIES = (Activity.TRANSCRIBING, Activity.RECOGNISING)
 
 
 class ProjectIsOpen(Exception):
@@ -58,11 +58,13 @@ class OpenProjectLock:
         self._lock, self.project = Lock(), ""
 
     def take(self, project: str) -> None:
+        """Records that the editor has opened `project`, after waiting for any save in progress."""
         with self._lock:
             self.project = project
 
     @contextmanager
-    def free(self, project: str) -> Iterator[None]:
+    def unless_open(self, project: str) -> Iterator[None]:
+        """Holds the lock for a `with` block. Raises `ProjectIsOpen` if the editor has `project` open."""
         with self._lock:
             if project == self.project:
                 raise ProjectIsOpen
@@ -83,7 +85,7 @@ class RunSummary:
     """The results of a whole run, apart from each row's `Outcome`."""
 
     left_open: list[Entry] = field(default_factory=list)
-    """The rows that were skipped because the user had them open on both attempts."""
+    """The rows that were skipped because they were open in the editor, both at first and when retried."""
     others: list[str] = field(default_factory=list)
     """The files in Exports that this run did not write, and that may therefore contain real names."""
     withdrawal: Withdrawal = field(default_factory=Withdrawal)
@@ -105,7 +107,7 @@ class _ProjectRun:
     project: Project
     fingerprint: Fingerprint
     hold: OpenProjectLock
-    tell: Callable[[Activity, float], object]
+    on_progress: Callable[[Activity, float], object]
     notes: list[str] = field(default_factory=list)
 
     def run(self, steps: Sequence[Step]) -> None:
@@ -118,13 +120,13 @@ class _ProjectRun:
                 saved_at = time.monotonic()
 
     def save(self) -> None:
-        with self.hold.free(self.entry.project):
+        with self.hold.unless_open(self.entry.project):
             self.fingerprint = save_project(self.project, self.path, self.fingerprint).fingerprint
 
     def _start_reporting(self, activity: Activity) -> Report:
         def report(share: float) -> None:
-            with self.hold.free(self.entry.project):
-                self.tell(activity, share)
+            with self.hold.unless_open(self.entry.project):
+                self.on_progress(activity, share)
 
         report(0.0)
         return report
@@ -159,7 +161,7 @@ class StudyRun:
         self._restore = Restore(load_engine, replace(study.request(), features=ENGINE_FEATURES))
         self._exports = Exports(study, entries) if settings[EXPORTS_ALL] else None
         self._voices = StudyVoices(study)
-        self._needs: dict[Entry, dict[Activity, list[HubModel]]] = {}
+        self._due_steps_cache: dict[Entry, dict[Activity, list[HubModel]]] = {}
 
     def models(self, entry: Entry) -> list[HubModel]:
         """Returns the speech models that the row needs. Identifying its language may add more later."""
@@ -168,24 +170,24 @@ class StudyRun:
     def process_all(
         self,
         entries: Sequence[Entry],
-        tell: Callable[[Progress], object],
-        take: Callable[[Outcome], object],
+        on_progress: Callable[[Progress], object],
+        on_outcome: Callable[[Outcome], object],
         *,
         anyway: bool = False,
     ) -> RunSummary:
-        """Processes the rows, passing progress to `tell` and each row's outcome to `take`.
+        """Processes the rows, passing progress to `on_progress` and each row's outcome to `on_outcome`.
 
-        `tell` may raise an exception to stop the run. With `anyway`, rows are exported even if they have
+        `on_progress` may raise an exception to stop the run. With `anyway`, rows are exported even if they have
         undecided names.
         """
-        weights = {entry: self._share_of_progress(entry) for entry in entries}
+        weights = {entry: self._progress_weight(entry) for entry in entries}
         total, done, within_row = sum(weights.values()), 0.0, 0.0
 
-        def tell_of_row(activity: Activity, share: float) -> None:
+        def report_row_progress(activity: Activity, share: float) -> None:
             nonlocal within_row
-            if activity in _SLOW:
+            if activity in _SLOW_ACTIVITIES:
                 within_row = max(within_row, 0.9 * share * weights[entry])
-            tell(Progress(entry, activity, (done + within_row) / total))
+            on_progress(Progress(entry, activity, (done + within_row) / total))
 
         with suppress(StetError):  # Each row that has voices reports this error in a note.
             self._voices.update_from(self._entries)
@@ -198,7 +200,7 @@ class StudyRun:
                     continue
                 within_row = 0.0
                 try:
-                    take(self._process_entry(entry, tell_of_row, anyway))
+                    on_outcome(self._process_entry(entry, report_row_progress, anyway))
                     done += weights[entry]
                 except ProjectIsOpen:
                     left_open.append(entry)
@@ -219,18 +221,18 @@ class StudyRun:
 
     def _due_steps_and_models(self, entry: Entry) -> dict[Activity, list[HubModel]]:
         """Maps each audio step that the row still needs to the models that the step uses."""
-        if entry not in self._needs:
-            self._needs[entry] = {}
+        if entry not in self._due_steps_cache:
+            self._due_steps_cache[entry] = {}
             if entry.recording and entry.summary.stage.is_due:
                 # Ignore the error here. It occurs again, and is reported, when the row is processed.
                 with suppress(StetError, OSError):
                     project, _ = entry.load(self._study)
                     due = (it for it in (*self._transcription, *self._audio_steps) if it.is_due(project))
-                    self._needs[entry] = {step.activity: step.models(project) for step in due}
-        return self._needs[entry]
+                    self._due_steps_cache[entry] = {step.activity: step.models(project) for step in due}
+        return self._due_steps_cache[entry]
 
-    def _share_of_progress(self, entry: Entry) -> float:
-        is_slow = any(activity in _SLOW for activity in self._due_steps_and_models(entry))
+    def _progress_weight(self, entry: Entry) -> float:
+        is_slow = any(activity in _SLOW_ACTIVITIES for activity in self._due_steps_and_models(entry))
         return _WEIGHT_OF_TEXT + (entry.summary.seconds if is_slow else 0)
 
     def _is_left_out(self, entry: Entry) -> bool:
@@ -240,20 +242,20 @@ class StudyRun:
         return entry in self._left_out[1]
 
     def _process_entry(
-        self, entry: Entry, tell: Callable[[Activity, float], object], anyway: bool
+        self, entry: Entry, on_progress: Callable[[Activity, float], object], anyway: bool
     ) -> Outcome:
         """Runs a row's remaining steps and exports it. Raises `ProjectIsOpen` if it needs work while open."""
         notes, path = list[str](), self._study.folder / entry.project
         self._plan.release_recording()
         try:
-            row = _ProjectRun(entry, path, *entry.load(self._study), self.hold, tell, notes)
+            row = _ProjectRun(entry, path, *entry.load(self._study), self.hold, on_progress, notes)
             if row.project.notice:
                 notes.append(f"{row.project.notice}.")
             if summary_of(row.project).stage.is_due:
                 self._run_steps(row)
             self._propose_names(row)
             if self._exports:
-                tell(Activity.EXPORTING, 1.0)
+                on_progress(Activity.EXPORTING, 1.0)
                 self._exports.write(entry, row.project, row.fingerprint, anyway=anyway)
         except HeldBack:
             return Outcome(entry, None, tuple(notes), is_held_back=True)
@@ -266,6 +268,7 @@ class StudyRun:
         return Outcome(entry, None, tuple(notes))
 
     def _propose_names(self, row: _ProjectRun) -> None:
+        """Suggests names for the row's speakers, by matching their voices with those named in the study."""
         try:
             proposed = self._voices.with_proposals(row.project)
         except StetError as error:
@@ -287,10 +290,7 @@ class StudyRun:
         row.run([self._restore])
 
     def _run_audio_steps(self, row: _ProjectRun) -> None:
-        """Runs the steps that use the recording.
-
-        If it doesn't match the text, adds a note to the row instead.
-        """
+        """Runs the steps that use the recording, or adds a note to the row if it doesn't match the text."""
         recording, text = self._plan.recording(row.project), summary_of(row.project)
         sound = Summary(seconds=recording.duration, fingerprint=recording.fingerprint)
         if reason := obvious_mismatch_reason(text, sound):
