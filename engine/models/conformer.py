@@ -29,7 +29,7 @@ def build_encoder(graph: Graph, folder: Path, sample: Floats) -> bytes:
     states = _subsample(graph, graph.input("features", sample), read_weights(folder, "encoder.subsampling."))
     steps = graph.apply("Shape", states, start=1, end=2)
     for depth in range(config["encoder_config"]["num_hidden_layers"]):
-        states = _block(graph, states, steps, read_weights(folder, f"encoder.layers.{depth}."))
+        states = _conformer_block(graph, states, steps, read_weights(folder, f"encoder.layers.{depth}."))
     projector = read_weights(folder, "encoder_projector.")
     states = graph.linear(states, projector["weight"], projector["bias"])
     return graph.serialise(graph.apply("Squeeze", states, [0]))
@@ -50,10 +50,10 @@ def _subsample(graph: Graph, features: Value, weights: Weights) -> Value:
     return graph.linear(states, weights["linear.weight"], weights["linear.bias"])
 
 
-def _block(graph: Graph, states: Value, steps: Value, weights: Weights) -> Value:
+def _conformer_block(graph: Graph, states: Value, steps: Value, weights: Weights) -> Value:
     states = graph.apply("Add", states, _feed_forward(graph, states, weights, "feed_forward1"))
     states = graph.apply("Add", states, _self_attention(graph, states, steps, weights))
-    states = graph.apply("Add", states, _convolution(graph, states, weights))
+    states = graph.apply("Add", states, _convolution_module(graph, states, weights))
     states = graph.apply("Add", states, _feed_forward(graph, states, weights, "feed_forward2"))
     return graph.layer_norm(states, weights, "norm_out")
 
@@ -99,7 +99,7 @@ def _distance_encodings(width: int) -> Floats:
     return np.stack([np.sin(angles), np.cos(angles)], axis=-1, dtype=np.float32).reshape(-1, width)
 
 
-def _convolution(graph: Graph, states: Value, weights: Weights) -> Value:
+def _convolution_module(graph: Graph, states: Value, weights: Weights) -> Value:
     normed = graph.layer_norm(states, weights, "norm_conv")
     values, gates = graph.split(graph.linear(normed, weights["conv.pointwise_conv1.weight"][..., 0]), 2)
     gated = graph.apply("Mul", values, graph.apply("Sigmoid", gates))

@@ -1,8 +1,8 @@
-"""Keeps networks that were converted in Stet's cache, so that they load in a moment.
+"""Caches networks after their conversion for onnxruntime or CTranslate2, so that they load quickly.
 
-A file for onnxruntime holds the weights, then the ONNX graph, then a trailer with the graph's offset and a
-checksum. The checksum covers the source files' sizes and times too, so an outdated file is replaced like a
-damaged one.
+A cached onnxruntime file holds the weights, then the ONNX graph, then a trailer with the graph's offset and a
+checksum. The checksum also covers the source files' sizes and modification times, so an outdated file fails
+the check and is rebuilt.
 """
 
 import hashlib
@@ -40,7 +40,7 @@ def load_converted(
     The network is built only if its file in the cache is missing, outdated or damaged. If the cache can't be
     written, the network is built in memory.
     """
-    path = _cache() / "onnx" / "-".join([name, *map(_place, sources)])
+    path = _cache_folder() / "onnx" / "-".join([name, *map(_path_hash, sources)])
     stamp = _digest([_VERSION, *((source.stat().st_size, source.stat().st_mtime_ns) for source in sources)])
     # Any error here is ignored, since onnxruntime's errors have no common base class. If the cache is not the
     # cause, building in memory at the end raises the error again.
@@ -71,23 +71,23 @@ def open_in_memory(build: Callable[["Graph"], bytes]) -> "InferenceSession":
     return open_session(build(Graph(memory, "weights")), weights={"weights": memory.getbuffer()})
 
 
-def whisper_copy(weights: Sequence[Path]) -> Path:
-    """The folder for the CTranslate2 model that is made from these files."""
+def converted_whisper_folder(weights: Sequence[Path]) -> Path:
+    """Returns the cache folder for the CTranslate2 conversion of these Whisper weight files."""
     identity = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
-    return _cache() / f"whisper-{_WHISPER_VERSION}" / f"{_digest(identity):016x}"
+    return _cache_folder() / f"whisper-{_WHISPER_VERSION}" / f"{_digest(identity):016x}"
 
 
 def converted_copies(weights: Path) -> list[Path]:
-    """The files and folders in the cache that were made from this file."""
-    whisper = [whisper_copy([weights])] if weights.is_file() else []
-    return [*(_cache() / "onnx").glob(f"*-{_place(weights)}*"), *filter(Path.is_dir, whisper)]
+    """Returns the files and folders in the cache that were converted from this weights file."""
+    whisper = [converted_whisper_folder([weights])] if weights.is_file() else []
+    return [*(_cache_folder() / "onnx").glob(f"*-{_path_hash(weights)}*"), *filter(Path.is_dir, whisper)]
 
 
-def _cache() -> Path:
+def _cache_folder() -> Path:
     return user_cache_path("stet", appauthor=False)
 
 
-def _place(source: Path) -> str:
+def _path_hash(source: Path) -> str:
     return f"{_digest([str(source.resolve())]):016x}"
 
 
@@ -96,6 +96,7 @@ def _digest(facts: Sequence[object]) -> int:
 
 
 def _read_intact_model(path: Path, stamp: int) -> bytes | None:
+    """Returns the ONNX graph in a cached file, or None if the file is damaged or outdated."""
     with path.open("rb") as file:
         end = file.seek(-_TRAILER.size, io.SEEK_END)
         offset, checksum = _TRAILER.unpack(file.read())

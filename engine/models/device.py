@@ -40,7 +40,7 @@ def require_device(name: str) -> None:
 def training_device(name: str, warn: Warn) -> torch.device:
     """Returns the named device if a test layer runs on it, and otherwise the CPU.
 
-    The test comes first because training can't switch devices midway.
+    The device is tested in advance, because training can't fall back to the CPU midway.
     """
     fallback = CpuFallback(choose_device(name).type, warn)
     fallback.run(lambda device: device == "cpu" or _time_typical_layer(device, recurrent=True))
@@ -81,9 +81,9 @@ def exact_float32() -> AbstractContextManager[object]:
 
 
 class DeviceRunner:
-    """Runs torch modules on a device, and on the CPU after that device has failed.
+    """Runs torch modules on a device, and switches to the CPU if that device fails.
 
-    The GPU gets a copy of each module, because weights may be impossible to fetch back from a failed GPU.
+    The GPU gets a copy of each module, because the weights may be impossible to fetch back from a failed GPU.
     """
 
     def __init__(self, device: torch.device, warn: Warn) -> None:

@@ -38,6 +38,7 @@ class LoraLinear(nn.Module):
 
     @torch.no_grad()
     def merged(self) -> nn.Linear:
+        """Adds the low-rank update to the frozen layer's weights, in place, and returns that layer."""
         self.frozen.weight.addmm_(self.up.T, self.down)
         return self.frozen
 
@@ -87,6 +88,7 @@ class EncoderTagger(nn.Module):
             quantise(self.roberta, CALIBRATION_PIECES)
 
     def matrices(self) -> tuple[list[str], int]:
+        """Returns the names of the LoRA matrices, which the Muon optimiser trains, and its block size."""
         names = [name for name, _ in self.named_parameters() if name.endswith((".up", ".down"))]
         return names, self.config.rank
 

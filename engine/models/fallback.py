@@ -43,7 +43,10 @@ class CpuFallback:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """Checks the message, since MPS, cuDNN, cuBLAS and CTranslate2 have no exception type for this."""
+    """Whether the error means that memory ran out.
+
+    It goes by the message, since MPS, cuDNN, cuBLAS and CTranslate2 have no exception type for this.
+    """
     return any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED", "ALLOCATION_FAILED"))
 
 

@@ -25,7 +25,10 @@ _ZERO_POINT, _INPUT_STEP = np.array(128, np.uint8), 1 / 127
 """The quantisation parameters that map inputs between -1 and 1 onto unsigned bytes."""
 _TINY = 1e-20
 _LARGEST_INLINE_BYTES = 1024
-"""Smaller constants are stored inside the graph, since onnxruntime reads shapes before the weights file."""
+"""Constants up to this size are stored in the graph itself, and not in the weights file.
+
+Shapes must be stored that way, because onnxruntime needs them before it reads the weights file.
+"""
 _ALIGNMENT = 64
 _MICROSOFT = "com.microsoft"
 _MICROSOFT_OPERATORS = ("MatMulIntegerToFloat", "MultiHeadAttention", "QuickGelu")
@@ -66,15 +69,15 @@ class Graph:
 
     def input(self, name: str, sample: NDArray[Any]) -> Value:
         """Adds an input. Its first axis may have any length, and the others are as long as the sample's."""
-        self._inputs.append(_declare(name, sample, [f"{name}_length", *sample.shape[1:]]))
+        self._inputs.append(_value_info(name, sample, [f"{name}_length", *sample.shape[1:]]))
         return Value(name, sample)
 
     def apply(self, operator: str, *operands: Operand, **attributes: Any) -> Value:
         """Adds an operator that has one output. Names and attributes are those of ONNX."""
-        return self._apply(operator, operands, 1, attributes)[0]
+        return self._add_and_run_node(operator, operands, 1, attributes)[0]
 
     def split(self, value: Value, parts: int, axis: int = -1) -> list[Value]:
-        return self._apply("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
+        return self._add_and_run_node("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
 
     def layer_norm(self, states: Value, weights: Weights, name: str, epsilon: float = 1e-5) -> Value:
         scale, shift = weights[f"{name}.weight"], weights[f"{name}.bias"]
@@ -92,43 +95,50 @@ class Graph:
 
         # Each input row gets its own scale, whereas onnxruntime's dynamic quantisation uses one for all rows.
         # So an outlier costs other rows no precision, and results don't depend on the batch.
-        rows = self._add("Mul", states.name, smoothing)
-        row_scales = self._add("Add", self._add("ReduceMax", self._add("Abs", rows), [-1]), _TINY)
-        rounded = self._add("QuantizeLinear", self._add("Div", rows, row_scales), _INPUT_STEP, _ZERO_POINT)
-        product = self._add("MatMulIntegerToFloat", rounded, levels, _INPUT_STEP, scales, _ZERO_POINT)
-        output = Value(self._add("Mul", product, row_scales), states.sample @ weight.T)
+        rows = self._add_node("Mul", states.name, smoothing)
+        row_scales = self._add_node(
+            "Add", self._add_node("ReduceMax", self._add_node("Abs", rows), [-1]), _TINY
+        )
+        rounded = self._add_node(
+            "QuantizeLinear", self._add_node("Div", rows, row_scales), _INPUT_STEP, _ZERO_POINT
+        )
+        product = self._add_node("MatMulIntegerToFloat", rounded, levels, _INPUT_STEP, scales, _ZERO_POINT)
+        output = Value(self._add_node("Mul", product, row_scales), states.sample @ weight.T)
         return output if bias is None else self.apply("Add", output, bias)
 
     def serialise(self, *outputs: Value) -> bytes:
         """Returns the serialised ONNX model, which refers to the weights file for its large constants."""
-        declared = [_declare(value.name, value.sample) for value in outputs]
-        return _model(self._nodes, self._inputs, declared, self._constants)
+        declared = [_value_info(value.name, value.sample) for value in outputs]
+        return _serialise_model(self._nodes, self._inputs, declared, self._constants)
 
-    def _apply(
+    def _add_and_run_node(
         self, operator: str, operands: tuple[Operand, ...], outputs: int, attributes: dict[str, Any]
     ) -> list[Value]:
+        """Adds an operator, and runs it on its inputs' samples to get the samples of its outputs."""
         inputs = [
-            "" if it is None else it.name if isinstance(it, Value) else self._constant(it) for it in operands
+            "" if it is None else it.name if isinstance(it, Value) else self._add_constant(it)
+            for it in operands
         ]
-        node = _node(operator, inputs, [next(self._names) for _ in range(outputs)], attributes)
+        node = _make_node(operator, inputs, [next(self._names) for _ in range(outputs)], attributes)
         self._nodes.append(node)
         samples = {
             name: it.sample if isinstance(it, Value) else _as_array(it)
             for name, it in zip(inputs, operands, strict=True)
             if it is not None
         }
-        declared = [_declare(name, sample) for name, sample in samples.items()]
-        alone = _model([node], declared, [ValueInfoProto(name=name) for name in node.output], [])
+        declared = [_value_info(name, sample) for name, sample in samples.items()]
+        alone = _serialise_model([node], declared, [ValueInfoProto(name=name) for name in node.output], [])
         results = open_session(alone).run(None, samples)
         return [Value(name, result.copy()) for name, result in zip(node.output, results, strict=True)]
 
-    def _add(self, operator: str, *operands: str | Constant) -> str:
+    def _add_node(self, operator: str, *operands: str | Constant) -> str:
         """Adds an operator without running it on the sample. Tensors are passed and returned by name."""
-        inputs = [it if isinstance(it, str) else self._constant(it) for it in operands]
-        self._nodes.append(_node(operator, inputs, [name := next(self._names)], {}))
+        inputs = [it if isinstance(it, str) else self._add_constant(it) for it in operands]
+        self._nodes.append(_make_node(operator, inputs, [name := next(self._names)], {}))
         return name
 
-    def _constant(self, content: Constant) -> str:
+    def _add_constant(self, content: Constant) -> str:
+        """Adds a constant tensor and returns its name. A large one is written to the weights file."""
         name, array = next(self._names), _as_array(content)
         if array.nbytes <= _LARGEST_INLINE_BYTES:
             self._constants.append(numpy_helper.from_array(array, name))
@@ -149,16 +159,16 @@ def _as_array(content: Constant) -> NDArray[Any]:
     return np.asarray(content, dtype, order="C")
 
 
-def _declare(name: str, sample: NDArray[Any], shape: list[str | int] | None = None) -> ValueInfoProto:
+def _value_info(name: str, sample: NDArray[Any], shape: list[str | int] | None = None) -> ValueInfoProto:
     return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(sample.dtype), shape)
 
 
-def _node(operator: str, inputs: list[str], outputs: list[str], attributes: dict[str, Any]) -> NodeProto:
+def _make_node(operator: str, inputs: list[str], outputs: list[str], attributes: dict[str, Any]) -> NodeProto:
     domain = _MICROSOFT if operator in _MICROSOFT_OPERATORS else ""
     return helper.make_node(operator, inputs, outputs, domain=domain, **attributes)
 
 
-def _model(
+def _serialise_model(
     nodes: list[NodeProto],
     inputs: list[ValueInfoProto],
     outputs: list[ValueInfoProto],

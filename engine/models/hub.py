@@ -62,7 +62,7 @@ class HubModel:
 
     @property
     def title(self) -> str:
-        """The name as it stands inside a sentence."""
+        """The name for use in mid-sentence: "The voice model" becomes "the voice model"."""
         return self.name.replace("The ", "the ")
 
     @property
@@ -71,7 +71,7 @@ class HubModel:
 
 
 def size_text(size: int) -> str:
-    """A number of bytes, in round figures."""
+    """Formats a number of bytes as rounded gigabytes or megabytes, such as "1.6 GB"."""
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
 
 
@@ -84,7 +84,7 @@ class NotDownloaded(StetError):
 def find_cached_model(model: HubModel) -> Path | None:
     """Returns the model's cache folder if all its files are there, or else None. Never uses the network."""
     folder = cache_folder(model)
-    return folder if all(_is_complete(folder, file) for file in model.files) else None
+    return folder if all(_has_complete_file(folder, file) for file in model.files) else None
 
 
 def model_folder(model: HubModel, picked: Path | None = None) -> Path:
@@ -94,7 +94,7 @@ def model_folder(model: HubModel, picked: Path | None = None) -> Path:
             return folder
         raise NotDownloaded(model)
     for file in model.files:
-        if not _is_complete(picked, file):
+        if not _has_complete_file(picked, file):
             fault = "is not that of" if (picked / file.name).exists() else "is missing; it comes with"
             raise StetError(f"{picked}: {file.name} {fault} {model.repository}")
     return picked
@@ -109,10 +109,10 @@ def download(model: HubModel, report: Report = ignore) -> Path:
 
     try:
         if not find_cached_model(model):
-            _configure_client()
+            _configure_hub_client()
             with cache_lock(model, report_progress):
                 for file in model.files:
-                    if not _is_complete(folder, file):
+                    if not _has_complete_file(folder, file):
                         _download_file(model, file, report_progress)
     except Cancelled:
         raise
@@ -124,7 +124,7 @@ def download(model: HubModel, report: Report = ignore) -> Path:
 
 
 def download_links(models: Iterable[HubModel]) -> list[str]:
-    """The addresses at which a browser saves the models' files, rather than showing them."""
+    """Returns a URL for each of the models' files, in the form that makes a browser save the file."""
     from huggingface_hub import hf_hub_url
 
     return [
@@ -141,7 +141,7 @@ def cache_folder(model: HubModel) -> Path:
     return Path(constants.HF_HUB_CACHE, repository, "snapshots", model.revision)
 
 
-def _is_complete(folder: Path, file: HubFile) -> bool:
+def _has_complete_file(folder: Path, file: HubFile) -> bool:
     path = folder / file.name
     return path.is_file() and path.stat().st_size == file.size
 
@@ -154,10 +154,10 @@ def _bytes_received(folder: Path, file: HubFile) -> int:
     try:
         return min(partial_download_path(folder, file).stat().st_size, file.size)
     except FileNotFoundError:
-        return file.size if _is_complete(folder, file) else 0
+        return file.size if _has_complete_file(folder, file) else 0
 
 
-def _configure_client() -> None:
+def _configure_hub_client() -> None:
     from huggingface_hub import constants
     from huggingface_hub.utils.tqdm import disable_progress_bars
 

@@ -35,6 +35,8 @@ class Int8Linear(nn.Module):
 
 
 class _Int8Product:
+    """Multiplies its input by a fixed weight matrix in int8, using onnxruntime."""
+
     def __init__(self, weight: Tensor, bias: Tensor | None, sample: Tensor) -> None:
         def build(graph: Graph) -> bytes:
             rows = graph.input("rows", sample.flatten(0, -2).numpy())

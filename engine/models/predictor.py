@@ -23,8 +23,7 @@ GPU_STEPS = 100_000
 class Windows:
     size: int
     margin: int
-    """The number of steps at each end of a window that serve only as context, and whose scores are dropped.
-    """
+    """The steps at each end of a window that are only context. Their scores are dropped."""
     cost: int = 1
     """The time that a step takes, relative to a GRU's. Slower taggers get smaller batches."""
 
@@ -37,12 +36,12 @@ class Predictor:
     ) -> None:
         self.taggers = taggers
         self._warnings: list[str] = []
-        self._placement = DeviceRunner(device, self._warnings.append)
+        self._runner = DeviceRunner(device, self._warnings.append)
         self._cpu_steps, self._gpu_steps = cpu_steps, GPU_STEPS
 
     @property
     def device(self) -> torch.device:
-        return self._placement.device
+        return self._runner.device
 
     @property
     def _steps_per_batch(self) -> int:
@@ -56,7 +55,7 @@ class Predictor:
     def sweep(
         self, name: str, length: int, windows: Windows, inputs: Callable[[Ints], Ints]
     ) -> Iterator[tuple[slice, Scores]]:
-        """Yields consecutive slices of the sequence, each with its scores.
+        """Runs the tagger `name` over a sequence, and yields consecutive slices of it with their scores.
 
         `inputs` turns an array of positions (window, step) into the tagger's inputs.
         """
@@ -76,9 +75,7 @@ class Predictor:
             first += count
 
     def predict(self, name: str, inputs: Ints) -> Scores:
-        return self._placement.run(
-            self.taggers[name], lambda tagger: self._predict_in_batches(tagger, inputs)
-        )
+        return self._runner.run(self.taggers[name], lambda tagger: self._predict_in_batches(tagger, inputs))
 
     def _predict_in_batches(self, tagger: nn.Module, inputs: Ints) -> Scores:
         parts: list[Scores] = []

@@ -29,12 +29,15 @@ def predict_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
         onwards, backwards = slice(start, start + chunk_size), slice(-start - chunk_size, -start or None)
         both = torch.stack([states[onwards], states[backwards].flip(0)]).view(2, -1, width)
         inputs = torch.baddbmm(biases[:, None], both, weights.mT).view(2, -1, batch, 3 * size).transpose(0, 1)
-        taken = states.new_empty(len(inputs), 2, batch, size)
-        for to_gates, to_new, after in zip(*torch.split(inputs, 2 * size, -1), taken, strict=True):
+        chunk_states = states.new_empty(len(inputs), 2, batch, size)
+        for to_gates, to_new, after in zip(*torch.split(inputs, 2 * size, -1), chunk_states, strict=True):
             torch.baddbmm(recurrent_biases, state, recurrent, out=hidden)
             gates.add_(to_gates).sigmoid_()
             state = torch.addcmul(to_new, reset, for_new, out=after).tanh_().lerp_(state, update)
-        output[onwards, :, :size], output[backwards, :, size:] = taken[:, 0], taken[:, 1].flip(0)
+        output[onwards, :, :size], output[backwards, :, size:] = (
+            chunk_states[:, 0],
+            chunk_states[:, 1].flip(0),
+        )
     return output
 
 

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 START, PAD, END = 0, 1, 2
 """The ids of RoBERTa's special tokens."""
 CALIBRATION_PIECES = torch.tensor([[START, *range(30, 126), END]])
-"""The token ids that calibrate int8. Any common tokens will do, since the outlier units don't vary by text.
+"""The token ids with which the int8 layers are calibrated.
+
+Any common tokens will do, since the same units have outlying activations in every text.
 """
 
 _Module = TypeVar("_Module", nn.Linear, nn.LayerNorm)

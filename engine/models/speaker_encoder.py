@@ -29,7 +29,7 @@ class Resemblyzer(nn.Module):
         parts = [_split_into_partial_utterances(speech) for speech in speeches]
         _, (states, _) = self.lstm(torch.from_numpy(np.concatenate(parts)))
         each = nn.functional.normalize(self.linear(states[-1]).relu())
-        means = [own.mean(dim=0) for own in torch.split(each, [len(own) for own in parts])]
+        means = [part.mean(dim=0) for part in torch.split(each, [len(part) for part in parts])]
         return np.asarray(nn.functional.normalize(torch.stack(means)))
 
 

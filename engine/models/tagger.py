@@ -124,8 +124,8 @@ class Tagger(nn.Module):
             states = self.attention(states)
         states = self._apply_dropout(self.last_norm(states))
         # A mark or space lies between two steps, so each decision sees the next step as well.
-        own, following = self.blend.weight.chunk(2, dim=1)
-        blended = nn.functional.linear(states, own, self.blend.bias)
+        current, following = self.blend.weight.chunk(2, dim=1)
+        blended = nn.functional.linear(states, current, self.blend.bias)
         blended[:-1] += nn.functional.linear(states[1:], following)
         return nn.functional.gelu(blended)
 

@@ -41,7 +41,7 @@ class Decoding(NamedTuple):
     blank_penalty: float = 0.0
     """The penalty is subtracted from the blank's logit, so that more tokens are emitted."""
     bias: Floats | None = None
-    """The bias is added to the tokens' logits. It decides which token is emitted, never whether one is."""
+    """A bias for each token's logit. It affects which token is emitted, but not the choice of a blank."""
 
 
 class Encoder:
@@ -52,16 +52,16 @@ class Encoder:
         self._folder, self._sample = folder, sample
         self._fallback, self._lock = CpuFallback(device, warn), Lock()
         self._networks: dict[str, Callable[[Floats], Floats]] = {}
-        self._fallback.run(self._network_on)
+        self._fallback.run(self._network_for_device)
 
     def __call__(self, features: Floats) -> Floats:
         with self._lock:
             if self._fallback.device != "cpu":
-                return self._fallback.run(lambda device: self._network_on(device)(features))
-            network = self._network_on("cpu")
+                return self._fallback.run(lambda device: self._network_for_device(device)(features))
+            network = self._network_for_device("cpu")
         return network(features)
 
-    def _network_on(self, device: str) -> Callable[[Floats], Floats]:
+    def _network_for_device(self, device: str) -> Callable[[Floats], Floats]:
         if device not in self._networks:
             self._networks.clear()
             self._networks[device] = self._load_on_cpu() if device == "cpu" else self._load_on_gpu(device)

@@ -1,7 +1,7 @@
-"""Brings models into the cache from a folder, copies them out, and deletes them. None of it uses the network.
+"""Copies models between the cache and other folders, and deletes them, all without the network.
 
-A file is known by its size and SHA-256, never by its name or place. So any folder serves: one that Stet
-filled, a browser's downloads, or a copy of another computer's cache.
+Files are identified by size and SHA-256, not by name or location. So any folder works as a source: one that
+Stet filled, a browser's downloads, or a copy of another computer's cache.
 """
 
 import hashlib
@@ -29,30 +29,32 @@ _BLOCK_BYTES = 1 << 22
 
 
 class FolderSearch:
-    """The files of some models that lie anywhere below a folder."""
+    """Searches a folder and its subfolders for the files of the given models."""
 
     def __init__(self, folder: Path, models: Sequence[HubModel], report: Report) -> None:
         if not folder.is_dir():
             raise StetError(f"{folder}: there is no such folder")
-        self._users = Counter(file for model in models for file in model.files)
+        self._model_count_by_file = Counter(file for model in models for file in model.files)
         self._folder_names = set[str]()
         self.candidates = defaultdict[HubFile, list[Path]](list)
-        """The paths that may be each file. Weights are hashed only later, as they are copied."""
+        """The paths that may hold each file. Weights match by size alone, and are hashed when copied."""
         for parent, _, names in os.walk(folder):
             report(0.0)
             self._folder_names.add(Path(parent).name)
             for name in names:
                 with suppress(OSError):
-                    self._consider(Path(parent, name))
+                    self._add_if_candidate(Path(parent, name))
 
     def has_part_of(self, model: HubModel) -> bool:
-        """Whether someone seems to have put this model here. A file that models share is no sign of one."""
-        has_own_file = any(self.candidates[file] for file in model.files if self._users[file] == 1)
+        """Whether the folder has a subfolder named after the model, or a file that only this model uses."""
+        has_own_file = any(
+            self.candidates[file] for file in model.files if self._model_count_by_file[file] == 1
+        )
         return has_own_file or model.folder_name in self._folder_names
 
-    def _consider(self, path: Path) -> None:
+    def _add_if_candidate(self, path: Path) -> None:
         size = path.stat().st_size
-        for file in self._users:
+        for file in self._model_count_by_file:
             if file.size == size and (file.is_weights or file.sha256 == sha256_of_file(path)):
                 self.candidates[file].append(path)
 
@@ -79,7 +81,10 @@ def copy_out_of_cache(model: HubModel, folder: Path, report: Report) -> None:
 
 
 def _copy_files(model: HubModel, sources: Mapping[HubFile, list[Path]], folder: Path, report: Report) -> None:
-    """The weights go first, so that a failure or Cancel is unlikely to leave a part of the model."""
+    """Copies the model's files into `folder`, checking each one's hash.
+
+    The largest file goes first, so that a failure or cancellation is unlikely to leave a partial model.
+    """
     done = 0
 
     def report_file(share: float) -> None:
@@ -104,6 +109,7 @@ class _Damaged(Exception):
 
 
 def _copy_if_intact(file: HubFile, source: Path, target: Path, report: Report) -> bool:
+    """Copies `source` to `target` if its hash is that of `file`, and returns whether it was."""
     digest = hashlib.sha256()
     with suppress(_Damaged):
         with atomic_save(target) as output:
@@ -127,7 +133,7 @@ def _read_blocks(path: Path) -> Iterator[bytes]:
 
 
 def is_shared(model: HubModel) -> bool:
-    """Whether another program seems to use the files of this model that Stet would delete.
+    """Whether another program seems to use this model's cached files too.
 
     Hugging Face's own client, which other programs use, makes `blobs` or `refs`. Stet makes neither.
     """
@@ -136,9 +142,10 @@ def is_shared(model: HubModel) -> bool:
 
 
 def stored_paths(model: HubModel) -> list[Path]:
-    """All that deleting the model removes, in the order of removal.
+    """Returns every path that deleting the model would remove, in the order of removal.
 
-    Other files and revisions of its repository are not Stet's, and neither is a blob that they link to.
+    Other files and revisions of the same repository belong to other programs. They are left out, and so is
+    any blob that they link to.
     """
     from engine.models.converted import converted_copies  # It imports NumPy, which would slow every start.
 
@@ -152,7 +159,7 @@ def stored_paths(model: HubModel) -> list[Path]:
 
 
 def stored_bytes(model: HubModel) -> int:
-    """The room that deleting the model would free."""
+    """Returns the disk space that deleting the model would free."""
     total = 0
     for path in stored_paths(model):
         with suppress(OSError):  # A download may rename its file meanwhile.
@@ -165,7 +172,7 @@ def delete_from_cache(model: HubModel, report: Report) -> None:
     try:
         with cache_lock(model, lambda: report(0.0)):
             for path in stored_paths(model):
-                _remove(path)
+                _remove_file_or_folder(path)
             for file in model.files:
                 remove_drafts((folder / file.name).parent, older_than=0)
     except OSError as error:
@@ -180,5 +187,5 @@ def delete_from_cache(model: HubModel, report: Report) -> None:
             Path(parent).rmdir()
 
 
-def _remove(path: Path) -> None:
+def _remove_file_or_folder(path: Path) -> None:
     retry_while_locked(lambda: shutil.rmtree(path) if path.is_dir() else path.unlink())

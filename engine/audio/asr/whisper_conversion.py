@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import StetError
-from engine.models.converted import whisper_copy
+from engine.models.converted import converted_whisper_folder
 from engine.models.fallback import first_line_of_error
 from engine.models.pretrained import load_pretrained
 
@@ -26,7 +26,7 @@ def ctranslate2_folder(folder: Path) -> Path:
         lacking.append("model.safetensors")
     if lacking:
         raise StetError(f"{folder}: not a Whisper model, as it has no {' or '.join(lacking)}")
-    target = whisper_copy(weights)
+    target = converted_whisper_folder(weights)
     if not target.is_dir():
         try:
             _convert_to_ctranslate2(folder, target)

@@ -10,7 +10,7 @@ from huggingface_hub import constants
 
 from engine.audio.asr.whisper_conversion import ctranslate2_folder
 from engine.audio.catalogue import RECOGNISERS, SEGMENTATION, VOICE_MODEL
-from engine.models.converted import load_converted, whisper_copy
+from engine.models.converted import converted_whisper_folder, load_converted
 from engine.models.hub import cache_folder, find_cached_model
 from engine.restore.catalogue import BASES
 from engine.workflow.model_store import MODELS
@@ -141,9 +141,9 @@ def test_deleting_takes_the_converted_copies_and_leaves_those_of_other_models(st
         network, weights = Network(tmp_path), cache_folder(model) / "model.safetensors"
         load_converted("alone", [weights], network.build)
         load_converted("with-adapter", [weights, network.source], network.build)
-        put(DETECTOR, whisper_copy([weights]))
+        put(DETECTOR, converted_whisper_folder([weights]))
         (cache_folder(model) / "generation_config.json").touch()
-        assert ctranslate2_folder(cache_folder(model)) == whisper_copy([weights])
+        assert ctranslate2_folder(cache_folder(model)) == converted_whisper_folder([weights])
         (cache_folder(model) / "generation_config.json").unlink()
 
     install_and_convert(LARK)
