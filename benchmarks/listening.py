@@ -19,7 +19,7 @@ from benchmarks.recognisers import reference_of
 from benchmarks.sentences import _decision, _f1, _risks, _shared, _words
 from engine.audio.alignment.from_asr import timed_from_asr
 from engine.cli.running import open_engine
-from engine.cli.train_speech import transcribed
+from engine.cli.train_speech import load_or_make_transcripts
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.stripping import StripOptions, strip_reference
 from engine.evaluation.tables import markdown_table
@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--engine", default="gru")
     parser.add_argument("--marks", action="store_true", help="Score the marks instead of the checks.")
     options = parser.parse_args()
-    recordings = list(transcribed(options.corpora, options.folder, "cpu"))
+    recordings = list(load_or_make_transcripts(options.corpora, options.folder, "cpu"))
     engine = open_engine(options.engine, "cpu")
     if options.marks:
         cases = [

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from engine.evaluation.stripping import Sample, StripOptions
     from engine.restore.pipeline import Pipeline
 
-_TOGETHER = "all references"
-_SCORED = "marks and capitals can, and with --strip-everything spaces and apostrophes"
+_POOLED_REFERENCE_NAME = "all references"
+_WHAT_CAN_BE_SCORED = "marks and capitals can, and with --strip-everything spaces and apostrophes"
 
 
 def evaluate(
@@ -75,7 +75,7 @@ def evaluate(
     if altering := next((feature for feature in request.features if feature.alters_words), None):
         raise StetError(f"--features: {altering} can't be measured here, since the words must stay the same")
     if not scored_classes(request.features, stripping):
-        raise StetError(f"--features {features}: none of these can be measured; {_SCORED}")
+        raise StetError(f"--features {features}: none of these can be measured; {_WHAT_CAN_BE_SCORED}")
     names, texts = [], []
     for paths in group_meetings(references):
         reference = (
@@ -95,7 +95,7 @@ def evaluate(
     if report:
         make_folder(report)
 
-    named, rows = dict(zip(make_names_unique(names, [_TOGETHER]), texts, strict=True)), []
+    named, rows = dict(zip(make_names_unique(names, [_POOLED_REFERENCE_NAME]), texts, strict=True)), []
     language = languages_of(texts[0][0].given).used[0]
     for label, name in zip(labels, chosen, strict=True):
         rows.append(
@@ -103,19 +103,19 @@ def evaluate(
         )
         # Free this engine before loading the next, because one can take gigabytes of memory.
         gc.collect()
-    contests = [ReferenceResults(name, results) for name, *results in zip(named, *rows, strict=True)]
-    together = [pool_references(contests, _TOGETHER)] if len(contests) > 1 else []
-    for result in (result for contest in together for result in contest.results):
-        print(figures.scores_table(_TOGETHER, result), end="\n\n")
+    evaluations = [ReferenceResults(name, results) for name, *results in zip(named, *rows, strict=True)]
+    together = [pool_references(evaluations, _POOLED_REFERENCE_NAME)] if len(evaluations) > 1 else []
+    for result in (result for evaluation in together for result in evaluation.results):
+        print(figures.scores_table(_POOLED_REFERENCE_NAME, result), end="\n\n")
 
     if report:
         from engine.evaluation.report import figure_files, survey_files
 
         settings = {"keep_turns": keep_turns, "strip_everything": strip_everything}
         save_files(
-            report, figure_files(contests + together, {**settings, "features": sorted(request.features)})
+            report, figure_files(evaluations + together, {**settings, "features": sorted(request.features)})
         )
-        drawn = survey.choose_passages(contests, passages, seed)
+        drawn = survey.choose_passages(evaluations, passages, seed)
         save_files(report, survey_files(drawn))
         say(
             f"wrote the report to {report}"

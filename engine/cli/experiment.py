@@ -30,7 +30,7 @@ experiment = typer.Typer(
 )
 
 _DEFAULT_STEPS = 1000
-_LIMITS = {"batch": 1024, "hidden": 2048, "embedding": 2048, "layers": 12, "rate": 1}
+_MAX_BY_OPTION = {"batch": 1024, "hidden": 2048, "embedding": 2048, "layers": 12, "rate": 1}
 
 Corpora = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds brown.tar.xz.")]
 Output = Annotated[
@@ -130,9 +130,9 @@ def grid(
 
 
 def _parse_hyperparameter_values(*lists: str) -> list[list[float]]:
-    """Parses and checks the comma-separated values of each option in `_LIMITS`."""
+    """Parses and checks the comma-separated values of each option in `_MAX_BY_OPTION`."""
     values = []
-    for (name, limit), listed in zip(_LIMITS.items(), lists, strict=True):
+    for (name, limit), listed in zip(_MAX_BY_OPTION.items(), lists, strict=True):
         kind: Callable[[str], float] = float if name == "rate" else int
         try:
             numbers = [kind(item) for item in listed.replace(",", " ").split()]

@@ -189,14 +189,14 @@ def write_through_gate(
             write_standard_output(cleared.data)
     except HeldBack as error:
         advice = "Decide them in the window's Names panel or the list of pseudonyms, or give --export-anyway"
-        raise StetError(f"{error}. {advice}{_keep_transcription(project, group[0])}") from error
+        raise StetError(f"{error}. {advice}{_save_transcription_as_project(project, group[0])}") from error
     if progress:
         say(f"{progress} wrote {path}")
     for remark in filter(None, (cleared.notice, cleared.warning)):
         say(f"{path or _input_name(group)}: {remark}")
 
 
-def _keep_transcription(project: Project, source: Path) -> str:
+def _save_transcription_as_project(project: Project, source: Path) -> str:
     """Saves a newly transcribed recording in a study as a project, so a blocked export doesn't lose it.
 
     Returns text to append to the error message, or "" if nothing was saved.
@@ -210,7 +210,7 @@ def _keep_transcription(project: Project, source: Path) -> str:
 
 
 def entries_after_printing_notices(listed: ListContents[_Entry]) -> tuple[_Entry, ...]:
-    """Prints a word list's warnings, such as a conflicting copy from a sync, and returns its entries."""
+    """Prints a word list's warnings, such as that of a sync conflict, and returns the list's entries."""
     for notice in listed.notices:
         say(notice)
     return listed.entries

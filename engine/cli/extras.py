@@ -9,7 +9,7 @@ EXTRA_OF_LIBRARY = {"lemminflect": "train", "matplotlib": "charts", "wordfreq": 
 
 
 def require_library(library: str, needed_by: str) -> None:
-    """Says what to install if the library is missing. A command calls this before any long work."""
+    """Raises StetError, saying what to install, if the library is missing. Call it before any slow work."""
     if find_spec(library):
         return
     lack, extra = f"{needed_by} needs {library}", EXTRA_OF_LIBRARY[library]

@@ -42,8 +42,8 @@ app.add_typer(experiment)
 
 
 def main() -> None:
-    # Importing torch and loading a model make a million objects that are never garbage. Searching through
-    # them again and again, and once more at exit, would take a second.
+    # Run the garbage collector less often, and not at exit. Importing torch and loading a model create a
+    # million long-lived objects, and scanning them repeatedly would take a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     # Force UTF-8. On Windows, redirected output would use a legacy code page that lacks most letters.

@@ -1,4 +1,4 @@
-"""`stet merge`: a returned Word file's edits and comments, as suggestions in the project."""
+"""`stet merge`: adds the edits and comments of a returned Word file to its project, as suggestions."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -61,8 +61,8 @@ def merge(
 
     if to is not None or not (output is None or same_file(Path(output), project)):
         target = exporting.resolve_destination([project], output, to)
-        is_own_work = target.extension == PROJECT_EXTENSION
-        gate = export_gate_for(target, study, anyway, None if is_own_work else pseudonyms)
+        is_project_output = target.extension == PROJECT_EXTENSION
+        gate = export_gate_for(target, study, anyway, None if is_project_output else pseudonyms)
         exporting.export_inputs(
             [project], target, ExportOptions(), gate, merge_into_project, [returned, pseudonyms]
         )

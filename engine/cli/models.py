@@ -34,9 +34,9 @@ def list_models(context: typer.Context) -> None:
 @models.command()
 def download(names: Names) -> None:
     """Download models from Hugging Face."""
-    if missing := store.still_to_download(_named(names)):
+    if missing := store.still_to_download(_models_by_name(names)):
         say(f"downloading {size_text(sum(model.size for model in missing))} from Hugging Face")
-        _run("Downloading", partial(store.download_models, missing))
+        _run_and_print_outcome("Downloading", partial(store.download_models, missing))
 
 
 @models.command()
@@ -45,19 +45,19 @@ def copy(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Such as a USB stick.")],
 ) -> None:
     """Copy downloaded models to a folder, for another computer."""
-    _run("Copying", partial(store.copy_to_folder, _named(names), output))
+    _run_and_print_outcome("Copying", partial(store.copy_to_folder, _models_by_name(names), output))
 
 
 @models.command()
 def links(names: Names) -> None:
     """Print the addresses of the models' files, to download them some other way."""
-    print("\n".join(download_links(store.with_companions(_named(names)))))
+    print("\n".join(download_links(store.with_companions(_models_by_name(names)))))
 
 
 @models.command()
 def add(folder: Annotated[Path, typer.Argument(readable=False)]) -> None:
     """Check the models that a folder holds, and copy them to this computer."""
-    _run("Adding", partial(store.add_from_folder, folder))
+    _run_and_print_outcome("Adding", partial(store.add_from_folder, folder))
 
 
 @models.command()
@@ -66,19 +66,19 @@ def delete(
     shared: Annotated[bool, typer.Option("--shared", help="Even if another program uses the model.")] = False,
 ) -> None:
     """Delete models, and Stet's faster copies of them."""
-    chosen = _named(names)
+    chosen = _models_by_name(names)
     if not shared and (in_use := list(filter(is_shared, chosen))):
         raise StetError(f"another program seems to use {store.names_of(in_use)} too; --shared deletes anyway")
-    _run("Deleting", partial(store.delete_models, chosen))
+    _run_and_print_outcome("Deleting", partial(store.delete_models, chosen))
 
 
-def _named(names: list[str]) -> list[HubModel]:
+def _models_by_name(names: list[str]) -> list[HubModel]:
     if unknown := [name for name in names if name not in store.MODELS]:
         raise StetError(f"there is no model called {unknown[0]!r}; choose from {', '.join(store.MODELS)}")
     return [store.MODELS[name].model for name in dict.fromkeys(names)]
 
 
-def _run(activity: str, work: Callable[[Report], store.Outcome]) -> None:
+def _run_and_print_outcome(activity: str, work: Callable[[Report], store.Outcome]) -> None:
     with progress_bar(activity) as report:
         outcome = work(report)
     for sentence in (*outcome.done, *outcome.faults):

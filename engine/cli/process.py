@@ -57,7 +57,7 @@ def process(
         nonlocal failures
         name, problem = outcome.entry.name, outcome.fault or outcome.entry.summary.fault
         if outcome.is_held_back:
-            problem = _why_held_back(study, outcome.entry)
+            problem = _undecided_names_message(study, outcome.entry)
         for note in filter(None, (outcome.entry.warning, *outcome.notes)):
             say(f"{name}: {note}")
         say(f"{name}: {problem or ('in Exports' if study.settings[EXPORTS_ALL] else 'restored')}")
@@ -68,21 +68,21 @@ def process(
             print_outcome(Outcome(entry))
     readable = [entry for entry in entries if not entry.summary.fault]
     with progress_bar("Processing") as report:
-        ending = run.process_all(
+        summary_of_run = run.process_all(
             readable, lambda progress: report(progress.share), print_outcome, anyway=anyway
         )
-    withdrawal = ending.withdrawal
+    withdrawal = summary_of_run.withdrawal
     if withdrawal.set_aside:
         say(f"moved to {study.set_aside} for a listed name: {', '.join(withdrawal.set_aside)}")
     for fault in withdrawal.faults:
         say(str(fault))
-    if ending.others:
-        say(f"{study.exports}: look for real names in what else is there: {', '.join(ending.others)}")
+    if summary_of_run.others:
+        say(f"{study.exports}: look for real names in what else is there: {', '.join(summary_of_run.others)}")
     if failures or withdrawal.faults:
         raise typer.Exit(2)
 
 
-def _why_held_back(study: Study, entry: Entry) -> str:
+def _undecided_names_message(study: Study, entry: Entry) -> str:
     note = None
     # This only adds detail to a message, so an unreadable project or list must not end the run.
     with suppress(StetError):

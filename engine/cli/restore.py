@@ -120,12 +120,14 @@ def restore(
         raise StetError(f"{recordings[0]}: is a recording itself, so it takes no --audio")
     if listen and not (audio or recordings or any(path.suffix == PROJECT_EXTENSION for path in inputs)):
         raise StetError(_NO_RECORDING)
-    own = study.request() if study else Request()
+    defaults = study.request() if study else Request()
     request = Request(
-        _requested_features(features, preset, own.features, replaces=replacements is not None),
+        _requested_features(features, preset, defaults.features, replaces=replacements is not None),
         min_confidence,
-        exporting.read_list(GLOSSARY, glossary) if glossary else own.glossary,
-        replacements=exporting.read_list(REPLACEMENTS, replacements) if replacements else own.replacements,
+        exporting.read_list(GLOSSARY, glossary) if glossary else defaults.glossary,
+        replacements=exporting.read_list(REPLACEMENTS, replacements)
+        if replacements
+        else defaults.replacements,
     )
     gate = export_gate_for(target, study, anyway, pseudonyms)
     engine = engine or (study.engine_for(DEFAULT) if study else DEFAULT)
@@ -133,7 +135,7 @@ def restore(
     code = parse_language(language)
     spoken = None if code == AUTO else code or (study.language if study else None)
     plan = Plan(transcriber_for(device, listen or PARAKEET, request.glossary, "--listen"), spoken)
-    restoring, warnings = Restore(partial(_open_or_exit, engine, device, base), request), list[str]()
+    restoring, warnings = Restore(partial(_open_engine_or_exit, engine, device, base), request), list[str]()
 
     def transcribe_recording(path: Path) -> Project:
         return run_steps_with_progress(transcription_steps(plan), Project.of_recording(path))
@@ -170,8 +172,8 @@ def restore(
     )
 
 
-def _open_or_exit(engine: str, device: str, base: Path | None, language: str) -> "Pipeline":
-    """Opens an engine, or exits with status 2. It would fail for every other input of the batch too."""
+def _open_engine_or_exit(engine: str, device: str, base: Path | None, language: str) -> "Pipeline":
+    """Opens an engine. If that fails, exits with status 2, since it would fail for every other input too."""
     try:
         return open_engine(engine, device, base, language)
     except StetError as error:

@@ -46,7 +46,7 @@ def search(
             exporting.say(f"passed over {folder / name.removeprefix(study.prefix)}: {reason}")
         lines = []
         for hit in index.search(phrase, entries, speaker):
-            said, file = hit.sentence, hit.entry.file.partition(NAME_SEPARATOR)[0].removeprefix(study.prefix)
-            cells = file, "" if said.begins is None else clock(said.begins), said.speaker, said.text
+            found, file = hit.sentence, hit.entry.file.partition(NAME_SEPARATOR)[0].removeprefix(study.prefix)
+            cells = file, "" if found.begins is None else clock(found.begins), found.speaker, found.text
             lines.append("\t".join(map(one_line, cells)) + "\n")
     exporting.write_standard_output(encode_utf8("".join(lines)))

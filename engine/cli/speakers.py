@@ -1,4 +1,4 @@
-"""`stet speakers`: who says what in a transcript, from its recording."""
+"""`stet speakers`: labels the speakers of a transcript, using its recording."""
 
 from dataclasses import replace
 from typing import Annotated

@@ -25,6 +25,7 @@ Anyway = Annotated[
 
 
 def study_containing(inputs: Sequence[Path], ignored: bool) -> Study | None:
+    """Returns the study that the inputs lie in, or None if there is none or `ignored` (--no-study) is set."""
     folders = {None if path == Path("-") or ignored else Study.folder_of(path) for path in inputs}
     if len(folders) > 1:
         study = next(filter(None, folders))
@@ -35,27 +36,27 @@ def study_containing(inputs: Sequence[Path], ignored: bool) -> Study | None:
 def export_gate_for(
     target: Destination, study: Study | None, anyway: bool, listed: Path | None = None
 ) -> Gate:
-    """Returns a gate that applies the pseudonyms in the file `listed` and those of the studies involved.
+    """Returns a gate that applies the pseudonyms in the file `listed`, and those of the studies involved.
 
-    These are the inputs' study, and any study whose Exports folder receives the output. A .stet project is a
-    working file, so it keeps its real names unless `listed` is given.
+    The studies involved are `study`, which holds the inputs, and any study whose Exports folder receives the
+    output. A .stet project is a working file, so it keeps its real names unless `listed` is given.
     """
     gate = Gate(entries_after_printing_notices(read_named_pseudonyms(listed)) if listed else None)
     if target.extension == PROJECT_EXTENSION and not listed:
         return gate
     receiving = _study_exported_into(target)
     for each in {it.folder: it for it in (study, receiving) if it}.values():
-        own = each.gate()
+        study_gate = each.gate()
         for notice in each.notices():
             say(notice)
-        gate = replace(gate.merged_with(own), holds_undecided=not anyway, drafts=own.drafts)
+        gate = replace(gate.merged_with(study_gate), holds_undecided=not anyway, drafts=study_gate.drafts)
     return gate
 
 
 def gate_for_source(target: Destination, study: Study | None, anyway: bool) -> Gate:
     """Returns the gate for `align` or `transcribe`. Output that stays inside its study keeps real names."""
-    stays = study and target.path and Study.folder_of(target.example) == study.folder
-    return Gate() if stays else export_gate_for(target, study, anyway)
+    stays_in_study = study and target.path and Study.folder_of(target.example) == study.folder
+    return Gate() if stays_in_study else export_gate_for(target, study, anyway)
 
 
 def _study_exported_into(target: Destination) -> Study | None:

@@ -24,13 +24,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class _Recipe:
+    """The default training time of a recipe, and which engines it may start from."""
+
     minutes: int
-    like: str
+    engine_kind: str
     """The kind of engine that --from must name."""
     start: str | None = None
     """The engine to start from when --from is not given."""
-    others: tuple[str, ...] = ()
-    """Other kinds of engine that --from may name."""
+    other_kinds: tuple[str, ...] = ()
+    """Further kinds of engine that --from may name, besides `engine_kind`."""
 
 
 _TEACHERS = {"transformer": "gru", "best": "gru", "multilingual-transformer": "multilingual"}
@@ -161,12 +163,12 @@ def train(
     from engine.models.device import training_device
     from engine.training.run import TrainingRun, saved_starting_engine
 
-    kept = saved_starting_engine(output) if resume else None
+    resumed_start = saved_starting_engine(output) if resume else None
     if recipe == "distil" and earlier and not teacher and _recipe_for_engine(earlier) in _TEACHERS:
         # A RoBERTa engine can't be the student, so --from is taken to name the teacher.
         earlier, teacher = None, earlier
     earlier = earlier or _RECIPES[recipe].start
-    start = kept or (_open_starting_engine(recipe, earlier) if earlier else None)
+    start = resumed_start or (_open_starting_engine(recipe, earlier) if earlier else None)
     if labels and not start:
         raise StetError("--labels needs --from: an adapter that starts from nothing has nothing to teach yet")
     run = TrainingRun(
@@ -215,10 +217,12 @@ def _recipe_for_engine(name: str) -> str | None:
 def _open_starting_engine(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     from engine.restore.folders import EngineFolder
 
-    like = _RECIPES[recipe].like
-    if _recipe_for_engine(name) not in (like, *_RECIPES[recipe].others):
-        bundled = "" if like == "paper" else f"{like}, or "
-        raise StetError(f"{option} {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
+    engine_kind = _RECIPES[recipe].engine_kind
+    if _recipe_for_engine(name) not in (engine_kind, *_RECIPES[recipe].other_kinds):
+        bundled = "" if engine_kind == "paper" else f"{engine_kind}, or "
+        raise StetError(
+            f"{option} {name}: the recipe {recipe} needs {bundled}a folder trained as {engine_kind}"
+        )
     return EngineFolder.of(name)
 
 

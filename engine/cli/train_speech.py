@@ -17,7 +17,7 @@ from engine.workflow.recognition import transcription_steps
 from engine.workflow.steps import Plan
 
 _OTHER_RECOGNISER = "base"
-_LEFT_OUT = ("osce-", "de-roleplay-3")
+_EXCLUDED_PREFIXES = ("osce-", "de-roleplay-3")
 """Prefixes of the recordings that are not used.
 
 The "osce-" ones are acted and would outweigh the natural speech. In "de-roleplay-3", two voices talk at once.
@@ -34,7 +34,7 @@ class _Reference(msgspec.Struct):
 
 
 def train_speech(corpora: Path, output: Path, device: str) -> None:
-    recordings = list(transcribed(corpora, output, device))
+    recordings = list(load_or_make_transcripts(corpora, output, device))
     if not any(heard.whisper for heard in recordings):
         raise StetError(f"{corpora / 'recordings'}: it has no English NAME.opus with its NAME.json")
     fit_risk([RiskExamples(heard) for heard in recordings]).save(output)
@@ -42,22 +42,28 @@ def train_speech(corpora: Path, output: Path, device: str) -> None:
     say(f"the two files in {output} take the place of those in resources/speech")
 
 
-def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[RecordingTranscripts]:
+def load_or_make_transcripts(corpora: Path, folder: Path, device: str) -> Iterator[RecordingTranscripts]:
     """Yields each recording's human and ASR transcripts. ASR is cached as `folder`/MODEL/NAME.stet."""
     parakeet, whisper = (transcriber_for(device, model) for model in (PARAKEET, _OTHER_RECOGNISER))
     for path in sorted((corpora / "recordings").glob("*.opus")):
-        if path.name.startswith(_LEFT_OUT):
+        if path.name.startswith(_EXCLUDED_PREFIXES):
             continue
-        reference = _reference_of(path.with_suffix(".json"))
+        reference = _read_reference(path.with_suffix(".json"))
         if (code := reference.language) in PARAKEET_LANGUAGES:
-            own = _load_or_transcribe_project(parakeet, path, code, folder)
-            other = _load_or_transcribe_project(whisper, path, code, folder) if code == ENGLISH.code else None
+            by_parakeet = _load_or_transcribe_project(parakeet, path, code, folder)
+            by_whisper = (
+                _load_or_transcribe_project(whisper, path, code, folder) if code == ENGLISH.code else None
+            )
             yield RecordingTranscripts(
-                path.stem, conventions_of(code), tuple(it.text for it in reference.turns), own, other
+                path.stem,
+                conventions_of(code),
+                tuple(it.text for it in reference.turns),
+                by_parakeet,
+                by_whisper,
             )
 
 
-def _reference_of(path: Path) -> _Reference:
+def _read_reference(path: Path) -> _Reference:
     try:
         return msgspec.json.decode(path.read_bytes(), type=_Reference)
     except (OSError, msgspec.DecodeError) as error:
