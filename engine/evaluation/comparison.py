@@ -40,7 +40,7 @@ class Comparison:
     expected: LetterLabels
     output: LetterLabels
     classes: tuple[str, ...]
-    """The keys of `CLASSES` that are scored. A class is scored if it was stripped and then requested."""
+    """The keys of `CLASSES` that are scored: those stripped from the input that the engine was to restore."""
     places: Flags
     """True for each letter that is scored: all of them if spaces were stripped, or else each word's last."""
     proposals: tuple[tuple[float, bool], ...] = ()
@@ -53,7 +53,7 @@ class Comparison:
         }
 
     def counts_per_run(self, name: str, starts: Ints) -> Ints:
-        """Splits the letters into runs at the indices `starts`, and returns the `Counts` fields of each."""
+        """Splits the letters into runs at the indices `starts`. Returns a row of `Counts` fields per run."""
         wanted, predicted = (
             self._class_per_letter(self.expected, name),
             self._class_per_letter(self.output, name),
@@ -63,10 +63,13 @@ class Comparison:
         return np.stack([np.add.reduceat(field, starts, dtype=np.int64) for field in fields], axis=-1)
 
     def _class_per_letter(self, labels: LetterLabels, name: str) -> Ints:
+        """Returns each letter's label in the class `name`, which is 0 where the letter lacks that class."""
         if name in ("space", "capital", "apostrophe"):
             return np.asarray(getattr(labels, f"{name}s"), np.int8)
         marks = [
-            mark for mark, its in MARK_CLASSES.items() if its in self.classes and name in (its, ALL_MARKS)
+            mark
+            for mark, mark_class in MARK_CLASSES.items()
+            if mark_class in self.classes and name in (mark_class, ALL_MARKS)
         ]
         return np.where(np.isin(labels.marks, marks), labels.marks, 0)
 

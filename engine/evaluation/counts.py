@@ -23,6 +23,7 @@ class Counts:
     A comma in place of a period is one error, although it counts in both `extra` and `missed`.
     """
     places: int
+    """The number of positions at which a decision was scored."""
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(add, astuple(self), astuple(other)))

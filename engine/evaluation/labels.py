@@ -15,7 +15,7 @@ from engine.text.gaps import read_gap
 from engine.text.marks import Mark
 
 _GAP = re.compile(r"[\W_]+")
-_HEAD = re.compile(r"\s(\S*)\Z")
+_SYMBOLS_BEFORE_WORD = re.compile(r"\s(\S*)\Z")
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,10 @@ class LetterLabels:
         return self.text[self.positions[letter] + 1 : self._offset_in_text(letter + 1)]
 
     def start_of(self, letter: int) -> int:
-        """Returns a letter's offset in the text.
-
-        If a symbol starts its word, as in "$5", returns the symbol's.
-        """
+        """Returns the text offset of a letter, or of a symbol that starts the letter's word, as in "$5"."""
         if letter == 0 or letter == len(self.positions):
             return self._offset_in_text(letter) if letter else 0
-        head = _HEAD.search(self.after(letter - 1))
+        head = _SYMBOLS_BEFORE_WORD.search(self.after(letter - 1))
         return self._offset_in_text(letter) - (len(head[1]) if head else 0)
 
     def _offset_in_text(self, letter: int) -> int:
@@ -93,6 +90,7 @@ def _character_array(text: str) -> NDArray[np.str_]:
 
 @lru_cache(maxsize=1 << 12)
 def _what_was_added_to_gap(gap: str, given: str) -> tuple[Mark, bool, bool]:
+    """Returns (mark, has space, has apostrophe) for what `gap` has beyond the input's gap `given`."""
     for sign in given:
         gap = gap.replace(sign, "", 1)
     return read_gap(gap).mark, " " in gap and not re.search(r"\s", given), "'" in gap or "’" in gap

@@ -35,7 +35,7 @@ def figure_files(evaluations: Sequence[ReferenceResults], settings: Mapping[str,
 
 
 def survey_files(passages: Sequence[survey.SurveyItem]) -> Files:
-    """Yields the survey's sheet and answer key. Their file names include a hash, so each survey's differ."""
+    """Yields the survey's sheet and answer key. A hash in their file names tells surveys apart."""
     if passages:
         code = survey.survey_code(passages)
         yield f"survey-{code}.docx", survey.sheet_docx(passages)
@@ -49,7 +49,11 @@ def _unique_file_stems(names: Iterable[str]) -> list[str]:
 
 
 def confusion_png(cells: Ints, classes: Sequence[str], title: str) -> bytes:
-    """Draws a confusion matrix. Cells are shaded by share of their row, or "none" would drown the rest."""
+    """Draws a confusion matrix.
+
+    Each cell is shaded by its share of its row. By raw counts, the cell for "no mark" would outweigh all
+    others.
+    """
     shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
     figure = Figure((5.6, 5.4), layout="constrained")
     axes = figure.subplots()

@@ -28,10 +28,7 @@ class EngineResult:
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
-        """The counts for each class, summed over the references.
-
-        Classes that any reference lacks are left out.
-        """
+        """The counts of each class that all the references have, summed over the references."""
         first, *others = self.comparisons
         shared = [name for name in first.classes if all(name in other.classes for other in others)]
         return {name: reduce(add, (each.counts[name] for each in self.comparisons)) for name in shared}
@@ -61,6 +58,7 @@ class EngineResult:
         return calibration_error([proposal for each in self.comparisons for proposal in each.proposals])
 
     def interval(self, name: str, measure: str) -> Interval:
+        """Returns the bootstrap confidence interval of a measure, such as "f1", for the class `name`."""
         return _percentile_interval(self._bootstrap_measures[name][measure])
 
     def gain_interval(self, other: "EngineResult", name: str) -> Interval:
@@ -105,7 +103,12 @@ def pool_references(evaluations: Sequence[ReferenceResults], name: str) -> Refer
     by_engine = zip(*(evaluation.results for evaluation in evaluations), strict=True)
     return ReferenceResults(
         name,
-        [EngineResult(own[0].engine, [each for one in own for each in one.comparisons]) for own in by_engine],
+        [
+            EngineResult(
+                engine_results[0].engine, [each for one in engine_results for each in one.comparisons]
+            )
+            for engine_results in by_engine
+        ],
     )
 
 

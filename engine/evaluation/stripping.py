@@ -46,7 +46,10 @@ class Sample:
 def strip_reference(reference: Transcript, stripping: StripOptions) -> Sample:
     # Fall back to the English rules for a language that has none of its own, as training does.
     records = (bundled_language(code) or ENGLISH for code in languages_of(reference).turns)
-    stripped = (_strip_turn(turn, stripping, own) for turn, own in zip(reference.turns, records, strict=True))
+    stripped = (
+        _strip_turn(turn, stripping, language)
+        for turn, language in zip(reference.turns, records, strict=True)
+    )
     pairs = list(filter(None, stripped))
     if stripping.keep_turns:
         return Sample(Transcript(tuple(turn for turn, _ in pairs)), "\n".join(text for _, text in pairs))

@@ -25,7 +25,7 @@ from engine.text.marks import Mark
 
 VERSION = 1
 REFERENCE = "reference"
-"""The candidate name for the reference's own punctuation, which competes with the engines."""
+"""The name under which the reference's punctuation competes with the engines in a survey."""
 CODE_LABEL = "Survey code:"
 VOTE_LABEL = "Easiest to read in passage {}:"
 
@@ -68,13 +68,13 @@ def choose_passages(evaluations: Sequence[ReferenceResults], count: int, seed: i
     for evaluation, (start, end) in ranges:
         labels = {result.engine: result.comparisons[0].output for result in evaluation.results}
         labels[REFERENCE] = evaluation.results[0].comparisons[0].expected
-        makers: dict[str, list[str]] = {}
-        for name, own in labels.items():
+        candidates_by_text: dict[str, list[str]] = {}
+        for name, version_labels in labels.items():
             # Strip the final mark. Passages end at the reference's sentence ends, so that mark would reveal
             # which version is the reference.
-            text = " ".join(own.between(start, end).lower().split()).rstrip(",.?")
-            makers.setdefault(text, []).append(name)
-        versions = [Version(text, tuple(names)) for text, names in makers.items()]
+            text = " ".join(version_labels.between(start, end).lower().split()).rstrip(",.?")
+            candidates_by_text.setdefault(text, []).append(name)
+        versions = [Version(text, tuple(names)) for text, names in candidates_by_text.items()]
         random.shuffle(versions)
         if len(versions) > 1:
             passages.append(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def make_samples(reference: Reference, stripping: StripOptions) -> list[Sample]:
+    """Strips each of the reference's documents. Raises StetError if they have no punctuation to score."""
     samples = [
         sample
         for document in reference.documents

@@ -56,16 +56,16 @@ def brown_reference(path: Path) -> Reference:
 def join_clean_tokens(tokens: Iterable[str]) -> str:
     """Joins tokens, keeping only letters, digits, spaces, commas and periods. ! ? : ; become periods."""
     words: list[str] = []
-    opens = False
+    starts_sentence = False
     for token in tokens:
         if token in (",", ".", "!", "?", ":", ";"):
             if words and not words[-1].endswith("."):
                 words[-1] = words[-1].rstrip(",") + ("," if token == "," else ".")
-                opens = token not in ",."
+                starts_sentence = token not in ",."
             continue
         for word in _OTHER_MARKS.sub("", unicodedata.normalize("NFKD", token).translate(_SIGNS)).split():
-            words.append(word[0].upper() + word[1:] if opens else word)
-            opens = False
+            words.append(word[0].upper() + word[1:] if starts_sentence else word)
+            starts_sentence = False
     return " ".join(words)
 
 

@@ -59,7 +59,7 @@ class PaperEngine:
             for share in stage.predict(draft.letters, self.predictor, probabilities):
                 yield Proposal((done + share) / len(self._stages), warnings=self.predictor.take_warnings())
             draft.decide(stage.feature, probabilities)
-        yield Proposal(1.0, [*draft.insertions(), *draft.capitals()])
+        yield Proposal(1.0, [*draft.insertion_suggestions(), *draft.capital_suggestions()])
 
 
 class _LetterDraft:
@@ -70,27 +70,28 @@ class _LetterDraft:
         self._text, self._terms = speech.text, GlossaryTerms(request.glossary)
         self._words = find_words(speech.text)
         self._allowed = {feature: np.zeros_like(self.letters.last) for feature in FEATURES}
-        self._slots = self.letters.positions + 1
+        self._insertion_offsets = self.letters.positions + 1
         """For each letter, the text offset at which a mark or space after it would be inserted."""
-        self._sure_spaces = np.zeros_like(self.letters.last)
+        self._certain_spaces = np.zeros_like(self.letters.last)
         self._added: dict[Feature, dict[int, float]] = {feature: {} for feature in FEATURES}
         self._allow_features_in_words(request)
         self._respect_user_decisions(speech.kept_suggestions)
 
     def decide(self, feature: Feature, probabilities: Floats) -> None:
+        """Adds the feature at each letter where it is allowed and its probability is above one half."""
         if feature is Feature.SPACES:
-            probabilities[self._sure_spaces] = 1
+            probabilities[self._certain_spaces] = 1
         chosen = (probabilities > 0.5) & self._allowed[feature] & self.letters.free_places_for(feature)
         letters = np.flatnonzero(chosen).tolist()
         self._added[feature] |= zip(letters, probabilities[chosen].tolist(), strict=True)
         self.letters = self.letters.with_feature(feature, chosen)
 
-    def insertions(self) -> Iterator[Suggestion]:
+    def insertion_suggestions(self) -> Iterator[Suggestion]:
         for feature, sign in _SIGNS.items():
             for letter, probability in self._added[feature].items():
-                yield Suggestion(feature, int(self._slots[letter]), "", sign, probability)
+                yield Suggestion(feature, int(self._insertion_offsets[letter]), "", sign, probability)
 
-    def capitals(self) -> Iterator[Suggestion]:
+    def capital_suggestions(self) -> Iterator[Suggestion]:
         listed, periods = self._glossary_letters(), self._added[Feature.PERIODS]
         wanted: dict[int, tuple[str, float, Feature | None]] = {
             place: (letter, 1.0, None) for place, letter in listed.items()
@@ -114,7 +115,7 @@ class _LetterDraft:
                 continue
             gap = gap_after(word, text[end:gap_end], ENGLISH)
             if gap.open and gap.mark is Mark.NONE:
-                self._slots[stop - 1] = end + gap.at
+                self._insertion_offsets[stop - 1] = end + gap.at
                 self._allowed[Feature.PERIODS][stop - 1] = self._allowed[Feature.COMMAS][stop - 1] = True
             picked = request.split_hashtags and word.startswith("#")
             if picked or (not is_web_or_email_address(word) and (len(word) > _LONGEST_WORD or not spaced)):
@@ -130,6 +131,7 @@ class _LetterDraft:
                     self._allowed[feature][bounds[first][1] - 1] = False
 
     def _allow_spaces_in_run(self, first: int, stop: int) -> None:
+        """Allows spaces, marks and capitals inside a run of letters, except within glossary terms."""
         touching = np.diff(self.letters.positions[first:stop]) == 1
         cuts, sure = touching.copy(), np.zeros_like(touching)
         for edges in self._terms.find_in_letters(
@@ -142,10 +144,10 @@ class _LetterDraft:
         for feature in _SIGNS:
             self._allowed[feature][first : stop - 1] = cuts
         self._allowed[Feature.CAPITALS][first:stop] = True
-        self._sure_spaces[first : stop - 1] = sure
+        self._certain_spaces[first : stop - 1] = sure
 
     def _respect_user_decisions(self, kept: Sequence[Suggestion]) -> None:
-        """Blocks suggestions where the user has already decided, and shows accepted ones to the stages."""
+        """Blocks new suggestions where the user has decided on one, and adds accepted ones to the input."""
         for item in kept:
             letter = int(self.letters.positions.searchsorted(item.start)) - 1
             if letter >= 0 and (item.is_mark or item.feature is Feature.SPACES):
@@ -156,7 +158,9 @@ class _LetterDraft:
 
     def _glossary_letters(self) -> dict[int, str]:
         """Finds glossary terms in the text, and maps each letter's offset to the glossary's casing of it."""
-        cuts = sorted({int(self._slots[letter]) for feature in _SIGNS for letter in self._added[feature]})
+        cuts = sorted(
+            {int(self._insertion_offsets[letter]) for feature in _SIGNS for letter in self._added[feature]}
+        )
         spans = [
             span
             for start, end in self._words

@@ -43,10 +43,7 @@ class Experiment:
     """Multipliers on the training budget, by feature. The comma and capital stages learn slowly."""
 
     def record_plan(self, plan: Mapping[str, Any]) -> dict[str, Any]:
-        """Saves the experiment's settings in its folder.
-
-        Raises if the folder has a run with other settings.
-        """
+        """Saves the experiment's settings in its folder. Raises if it holds a run with other settings."""
         corpus = sha256("\n".join(self.brown.train + self.brown.test).encode()).hexdigest()[:12]
         noted = {"version": VERSION, **plan, "budget": asdict(self.budget), "corpus": corpus}
         noted |= {f"budget for {feature}": times for feature, times in self.factors.items() if times > 1}

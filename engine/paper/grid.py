@@ -21,8 +21,8 @@ from engine.transcript.features import Feature
 VALIDATION_SHARE = 0.1
 """The share of training paragraphs held out for validation. The search never uses the test set."""
 
-_SEARCHED = ("batch", "hidden", "embedding", "layers", "rate")
-_SHOWN = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+_HYPERPARAMETER_NAMES = ("batch", "hidden", "embedding", "layers", "rate")
+_MEASURE_HEADINGS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
 def sample_hyperparameters(values: Sequence[Sequence[Any]], most: int) -> list[Hyperparameters]:
@@ -59,8 +59,11 @@ def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperpara
             )
         )
     runs.sort(key=lambda run: -run["f1"])
-    rows = [[*map(str.title, _SEARCHED), *_SHOWN.values()]]
-    rows += [[*(str(run[key]) for key in _SEARCHED), *(f"{run[key]:.1f}" for key in _SHOWN)] for run in runs]
+    rows = [[*map(str.title, _HYPERPARAMETER_NAMES), *_MEASURE_HEADINGS.values()]]
+    rows += [
+        [*(str(run[key]) for key in _HYPERPARAMETER_NAMES), *(f"{run[key]:.1f}" for key in _MEASURE_HEADINGS)]
+        for run in runs
+    ]
     stored = json.dumps({**plan, "validation_paragraphs": held, "runs": runs}, indent=2) + "\n"
     save_files(experiment.folder, [("grid.json", stored), ("grid.md", markdown_table(rows, labels=0) + "\n")])
     return rows

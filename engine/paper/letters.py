@@ -70,6 +70,7 @@ class Letters:
         return cls(positions, characters, codes[np.array(kinds, "<U1").searchsorted(characters)], last, has)
 
     def stripped(self) -> "Letters":
+        """Returns the letters without any spaces, marks or capitals."""
         return replace(self, has=dict.fromkeys(FEATURES, np.zeros_like(self.last)))
 
     def with_feature(self, feature: Feature, flags: Flags) -> "Letters":

@@ -53,10 +53,7 @@ class TrainingBudget:
     unit: Literal["steps", "CPU seconds", "seconds"]
 
     def clock(self) -> Callable[[], float]:
-        """Returns a function that measures training time in `unit`.
-
-        For "steps", each call counts one step.
-        """
+        """Returns a function that reads the time in `unit`. For "steps", each call counts one step."""
         clocks = {"steps": count().__next__, "CPU seconds": time.process_time, "seconds": time.monotonic}
         return clocks[self.unit]
 
@@ -74,7 +71,7 @@ def train_stage(
 ) -> None:
     """Trains the stage and saves its weights in `folder`.
 
-    Resumes a checkpoint, and skips a finished stage.
+    Training resumes from a checkpoint if there is one, and is skipped if the stage is already finished.
     """
     checkpoint = folder / f"{stage.name}.checkpoint"
     if (folder / f"{stage.name}.json").exists() and not checkpoint.exists():
