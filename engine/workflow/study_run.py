@@ -177,8 +177,8 @@ class StudyRun:
     ) -> RunSummary:
         """Processes the rows, passing progress to `on_progress` and each row's outcome to `on_outcome`.
 
-        `on_progress` may raise an exception to stop the run. With `anyway`, rows are exported even if they have
-        undecided names.
+        `on_progress` may raise an exception to stop the run. With `anyway`, rows are exported even if they
+        have undecided names.
         """
         weights = {entry: self._progress_weight(entry) for entry in entries}
         total, done, within_row = sum(weights.values()), 0.0, 0.0

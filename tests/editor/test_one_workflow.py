@@ -75,7 +75,7 @@ def check_first_words(self, transcript, request):
 
 @pytest.fixture(autouse=True)
 def made_up_models(monkeypatch, home):
-    monkeypatch.setattr("engine.models.hub._is_complete", lambda *_: True)
+    monkeypatch.setattr("engine.models.hub._has_complete_file", lambda *_: True)
     monkeypatch.setattr(Transcriber, "recogniser", lambda *_: Reciting(ENGLISH))
     monkeypatch.setattr(Transcriber, "_load_speech_detector", lambda _: None)
     monkeypatch.setattr("engine.audio.diarization.embedding.embed_speakers", two_voices)

@@ -197,7 +197,7 @@ class Parakeet:
         return mended
 
     def _may_have_failed(self, piece: _Piece) -> bool:
-        """Whether the piece shows signs of a wrong language or skipped speech, and is long enough to halve."""
+        """Whether the piece seems to have the wrong language or skipped speech, and can still be halved."""
         has_english = self._languages.count_english(piece.ids, piece.language) > 1
         has_signs = (
             has_english or piece.log_probability < _LOW_LOG_PROBABILITY or piece.longest_gap > _LONGEST_GAP
