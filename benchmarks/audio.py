@@ -120,7 +120,7 @@ def _in_the_window(path: Path) -> str:
     os.environ |= {"QT_QPA_PLATFORM": "offscreen", "STET_RECOVERY_DIR": str(path.parent)}
     from PySide6.QtCore import QEventLoop, QTimer
 
-    from editor.main import application
+    from editor.main import make_application
     from editor.shell.settings import Settings
     from editor.window import MainWindow
 
@@ -130,13 +130,13 @@ def _in_the_window(path: Path) -> str:
             QTimer.singleShot(100, loop.quit)
             loop.exec()
 
-    qt = application()
+    qt = make_application()
     window = MainWindow(Settings(path.parent))
     window.show()
     qt.processEvents()
     before, audio = _memory("RSS"), window.recordings
     window.files.open_paths([path])
-    _, seconds = _timed(lambda: until(lambda: audio.bar is not None and audio.bar.envelope.jobs.idle))
+    _, seconds = _timed(lambda: until(lambda: audio.bar is not None and audio.bar.envelope.jobs.is_idle))
     window.player.play(5400, 5402)
     until(lambda: not window.player.playing)
     window.close()

@@ -21,7 +21,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.sentences import _lines, _transcript
-from editor.main import application
+from editor.main import make_application
 from editor.shell.settings import Settings
 from editor.window import SIZE, MainWindow
 from engine.evaluation.references import Reference
@@ -49,7 +49,7 @@ def main() -> None:
 
 
 def speed(corpora: Path, folder: Path) -> Iterator[list[str]]:
-    application()
+    make_application()
     window = MainWindow(Settings(folder))
     window.resize(SIZE)
     window.show()
@@ -69,7 +69,7 @@ def speed(corpora: Path, folder: Path) -> Iterator[list[str]]:
         return median(spent)
 
     def settle() -> None:
-        while not (opened.jobs.idle and window.languages.jobs.idle):
+        while not (opened.jobs.is_idle and window.languages.jobs.is_idle):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.sendPostedEvents()
 
@@ -77,7 +77,7 @@ def speed(corpora: Path, folder: Path) -> Iterator[list[str]]:
     # The smallest pays for the imports.
     _, few, all_ = (timed(partial(opened.open, path), opened.close, 1) for path in studies.values())
     again = timed(partial(opened.open, studies[_FILES]), opened.close)
-    one = timed(lambda: opened.show(opened.entries[0]), window.session.close)
+    one = timed(lambda: opened.open_entry(opened.included_entries[0]), window.session.close)
     yield ["Work", "Milliseconds", "Ratio"]
     yield [
         f"First reading of {_FILES // 10} transcripts, and of {_FILES}",

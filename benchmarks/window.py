@@ -24,7 +24,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from editor.main import application
+from editor.main import make_application
 from editor.shell.settings import Settings
 from editor.window import SIZE, MainWindow
 from engine.formats.projects.project import Project, save_project
@@ -44,7 +44,7 @@ _SHOW = """
 import os
 from editor import main
 from PySide6.QtTest import QTest
-app = main.application()
+app = main.make_application()
 window = main.make_window()
 window.show()
 QTest.qWaitForWindowExposed(window)
@@ -118,7 +118,7 @@ def timed(
 def longest_stall(window: MainWindow, clock: Clock) -> float:
     """Run the event loop until the models' jobs end, and return the longest gap between events in ms."""
     loop, timer, ticks = QEventLoop(), QTimer(interval=5), [clock()]
-    timer.timeout.connect(lambda: (ticks.append(clock()), window.jobs.idle and loop.quit()))
+    timer.timeout.connect(lambda: (ticks.append(clock()), window.jobs.is_idle and loop.quit()))
     timer.start()
     loop.exec()
     return max(later - earlier for earlier, later in pairwise(ticks)) * 1000
@@ -216,7 +216,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         os.environ |= {"XDG_CONFIG_HOME": name, "STET_RECOVERY_DIR": name}
-        app = application()
+        app = make_application()
         window = MainWindow(Settings(folder))
         window.resize(SIZE)
         window.show()

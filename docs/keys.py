@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtGui import QKeySequence
 
-from editor.main import application
+from editor.main import make_application
 from editor.shell.commands import Commands
 from editor.shell.key_sheet import in_menu_order, top_menu_name
 from editor.shell.keyboard import mac_key
@@ -55,7 +55,7 @@ def _as_a_mac_says(key: str) -> str:
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "STET_RECOVERY_DIR": folder}
-        app = application()
+        app = make_application()
         window = MainWindow(Settings(Path(folder)))
         PAGE.write_text(page(window.commands), "utf-8")
         window.close()

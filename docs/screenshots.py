@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from editor.files.export_dialog import ExportDialog
 from editor.files.reopen_dialog import ReopenDialog
-from editor.main import application
+from editor.main import make_application
 from editor.shell.settings import Settings
 from editor.window import MainWindow
 from engine.formats.readers.parts.outcome import AS_FOUND
@@ -40,7 +40,7 @@ def settle(window: MainWindow) -> None:
         scheduler.waveform,
         scheduler.study_index,
     )
-    while not all(lane.idle for lane in lanes):
+    while not all(lane.is_idle for lane in lanes):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QTest.qWait(800)
 
@@ -85,7 +85,9 @@ def draw(window: MainWindow) -> None:
     QTimer.singleShot(500, partial(save_dialog, "models"))
     window.model_manager.show_dialog(window)
 
-    dialog = ExportDialog(window, window.session.work, window.files.folder(), window.settings, window.status)
+    dialog = ExportDialog(
+        window, window.session.work, window.files.dialog_folder(), window.settings, window.status
+    )
     dialog.target.setText("~/Interviews/interview.docx")
     dialog.form.track_changes.setChecked(True)
     dialog.show()
@@ -102,7 +104,7 @@ def draw(window: MainWindow) -> None:
     save(window, "speakers-dark", QRect(0, 0, window.width(), 520))
 
     run("find.close", "view.theme.light", "view.names", "view.exported")
-    window.listing.set("Sam", "P1")
+    window.pseudonym_list.set_pseudonym("Sam", "P1")
     run()
     save(window, "names")
 
@@ -136,7 +138,7 @@ def draw_study(window: MainWindow, folder: Path) -> None:
     opened.open(folder)
     for number, last in ((2, "study.done"), (1, "study.done"), (3, "review.next"), (0, "review.next")):
         settle(window)
-        opened.show(opened.entries[number])
+        opened.open_entry(opened.included_entries[number])
         window.commands["restore.all"].trigger()
         settle(window)
         window.commands[last].trigger()
@@ -153,7 +155,7 @@ def main() -> None:
         # As on a new computer: no work to recover, and no model downloaded.
         os.environ |= dict.fromkeys(("STET_RECOVERY_DIR", "XDG_STATE_HOME", "HF_HUB_CACHE"), folder)
         IMAGES.mkdir(exist_ok=True)
-        app = application()
+        app = make_application()
         window = MainWindow(Settings(Path(folder)))
         window.resize(1280, 720)
         window.show()

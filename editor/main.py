@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--audio", type=Path, metavar="FILE", help="its recording")
     arguments = parser.parse_args()
 
-    app = application()
+    app = make_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = make_window()
     window.error_reporter.install()
@@ -48,14 +48,14 @@ def main() -> None:
 
 
 def make_window() -> "MainWindow":
-    # Importing these is faster once `application` has switched automatic garbage collection off.
+    # Import these late: it is faster once `make_application` has switched garbage collection off.
     from editor.shell.settings import Settings
     from editor.window import MainWindow
 
     return MainWindow(Settings.load())
 
 
-def application() -> QApplication:
+def make_application() -> QApplication:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Stet")
     app.setDesktopFileName("stet-editor")

@@ -21,11 +21,13 @@ if TYPE_CHECKING:
     from engine.formats.options import Details
 
 Version = tuple[int, Set[Feature], str | None, MarksBy]
-"""Identifies a state of the open transcript: the document's revision, and the settings outside its undo
-history.
+"""Identifies a state of the open transcript.
+
+It holds the document's revision, and the three settings that undo does not cover: the enabled features, the
+language, and who punctuated the text.
 """
 
-_BLANK = Project(Transcript(()), Transcript(()), None, DEFAULT_FEATURES)
+_BLANK_PROJECT = Project(Transcript(()), Transcript(()), None, DEFAULT_FEATURES)
 
 
 @dataclass(eq=False)
@@ -41,17 +43,18 @@ class Work:
     voices: SpeakerEmbeddings | None = None
     asr_result: AsrResult | None = None
     is_restored: bool = False
-    saved: Version | None = None
+    saved_version: Version | None = None
     """The version that was last saved or opened, or None if no file matches the current state."""
-    exported: Version | None = None
-    unexported: frozenset[str] = frozenset()
-    """What the exports of the `exported` version do not contain, such as "the comments"."""
+    exported_version: Version | None = None
+    omitted_from_exports: frozenset[str] = frozenset()
+    """The parts, such as "the comments", that no export of `exported_version` contains."""
     details: "Details | None" = None
     """The date, place and participants that were typed for the last Word export."""
     encoder: Encoder = field(default_factory=Encoder)
 
     @property
     def path(self) -> Path | None:
+        """The path of the project or, if there is none, of the file that was opened."""
         return self.origin.path
 
     @property
@@ -64,11 +67,12 @@ class Work:
 
     @property
     def name(self) -> str:
+        """The name that the title bar and messages use for this transcript."""
         is_one_file = self.origin.project or len(self.origin.inputs) == 1
         return self.path.name if self.path and is_one_file else self.stem
 
     @property
-    def protected(self) -> list[Path]:
+    def protected_paths(self) -> list[Path]:
         """The files that no export may replace."""
         return [path for path in (*self.origin.inputs, self.origin.project, self.audio) if path]
 
@@ -96,26 +100,28 @@ class Work:
     def is_modified(self) -> bool:
         # Only a .stet project stores the enabled features and the language. For a transcript that was opened
         # from another kind of file, changing them is therefore not a modification.
-        if self.saved is None or self.origin.project:
-            return self.saved != self.version
-        return self.saved[0] != self.document.revision
+        if self.saved_version is None or self.origin.project:
+            return self.saved_version != self.version
+        return self.saved_version[0] != self.document.revision
 
     @property
-    def is_at_risk(self) -> bool:
+    def has_changes_to_lose(self) -> bool:
         """Whether closing now would lose changes.
 
         An export that omits nothing counts as a save, unless the transcript has a project file.
         """
-        is_exported = self.exported == self.version and not self.unexported
+        is_exported = self.exported_version == self.version and not self.omitted_from_exports
         return self.is_modified and (self.origin.project is not None or not is_exported)
 
-    def note_export(self, version: Version, omitted: frozenset[str]) -> None:
+    def record_export(self, version: Version, omitted: frozenset[str]) -> None:
         """Record that `version` was exported without the `omitted` parts, such as the comments.
 
         If the same version is exported several times, a part counts as omitted only if every export lacks it.
         """
-        self.unexported = omitted & self.unexported if version == self.exported else omitted
-        self.exported = version
+        self.omitted_from_exports = (
+            omitted & self.omitted_from_exports if version == self.exported_version else omitted
+        )
+        self.exported_version = version
 
 
 class Session(QObject):
@@ -125,20 +131,18 @@ class Session(QObject):
     the document.
     """
 
-    replacing = Signal()
+    about_to_replace = Signal()
     """The document is about to be replaced."""
     replaced = Signal()
     """Another transcript was opened, or none is open now."""
     changed = Signal(object)
     """Emitted with the `Change` after every edit, decision, Restore result, undo and redo."""
-    toggled = Signal()
+    features_changed = Signal()
     """A feature was switched on or off."""
     updated = Signal()
-    """Emitted after `replaced`, `changed` and `toggled`, and when the language or `marks_by` is set."""
+    """Emitted after `replaced`, `changed`, `features_changed`, `set_language` and `set_marks_by`."""
     files_changed = Signal()
-    """Emitted when the transcript is saved, or when its linked recording, ASR result or restored flag
-    changes.
-    """
+    """Emitted after a save, or a change of the linked recording, the ASR result or the restored flag."""
     recording_changed = Signal()
 
     def __init__(
@@ -146,9 +150,12 @@ class Session(QObject):
     ) -> None:
         """`features` returns the features that are switched on for a new, empty transcript."""
         super().__init__(parent)
-        self._features = features
-        self.keeps_all: Callable[[], bool] = lambda: False
-        """Returns whether a study is open. In a study, even a Restore that changes nothing needs saving."""
+        self._default_features = features
+        self.is_study_entry: Callable[[], bool] = lambda: False
+        """Returns whether the open transcript belongs to a study.
+
+        If so, even a Restore that changes nothing needs saving.
+        """
         self.recording: Recording | None = None
         self.close()
 
@@ -170,10 +177,10 @@ class Session(QObject):
 
     def open_blank(self, audio: Path) -> None:
         """Open an empty transcript for a recording."""
-        self.open(replace(_BLANK, audio=audio, features=self._features()))
+        self.open(replace(_BLANK_PROJECT, audio=audio, features=self._default_features()))
 
     def close(self) -> None:
-        self._replace_work(_BLANK, Origin(), is_open=False, is_saved=True)
+        self._replace_work(_BLANK_PROJECT, Origin(), is_open=False, is_saved=True)
 
     def set_recording(self, recording: "Recording | None") -> None:
         self.recording = recording
@@ -187,7 +194,7 @@ class Session(QObject):
         work = self.work
         if path != work.audio:
             if work.origin.project and work.audio:
-                work.saved = work.exported = None
+                work.saved_version = work.exported_version = None
             work.audio = path
             if path is None:
                 work.voices = work.asr_result = None
@@ -204,26 +211,26 @@ class Session(QObject):
     def store_asr_result(self, asr_result: AsrResult | None) -> None:
         """Store an ASR result. The project counts as modified, since the result takes minutes to compute."""
         if asr_result is not self.work.asr_result:
-            self.work.asr_result, self.work.saved = asr_result, None
+            self.work.asr_result, self.work.saved_version = asr_result, None
             self.files_changed.emit()
 
-    def note_restored(self) -> None:
+    def mark_restored(self) -> None:
         """Record that Restore has run on this transcript, even if it suggested nothing."""
         if not self.work.is_restored:
             self.work.is_restored = True
-            if self.keeps_all():
-                self.work.saved = None
+            if self.is_study_entry():
+                self.work.saved_version = None
             self.files_changed.emit()
 
     def apply(self, change: Change) -> None:
         self.document.apply(change)
 
-    def toggle(self, feature: Feature) -> None:
-        self.switch_to(self.document.features ^ {feature})
+    def toggle_feature(self, feature: Feature) -> None:
+        self.set_features(self.document.features ^ {feature})
 
-    def switch_to(self, features: Set[Feature]) -> None:
+    def set_features(self, features: Set[Feature]) -> None:
         self.document.features = frozenset(features)
-        self.toggled.emit()
+        self.features_changed.emit()
         self.updated.emit()
 
     def set_language(self, code: str | None) -> None:
@@ -235,7 +242,7 @@ class Session(QObject):
         self.updated.emit()
 
     def _replace_work(self, project: Project, origin: Origin, *, is_open: bool, is_saved: bool) -> None:
-        self.replacing.emit()
+        self.about_to_replace.emit()
         document = Document(project.transcript, project.features)
         self.work = Work(
             document,
@@ -247,7 +254,7 @@ class Session(QObject):
             project.is_restored,
         )
         self.is_open, self._restored_blocks = is_open, document.tally.restored_blocks
-        self.work.saved = self.work.version if is_saved else None
+        self.work.saved_version = self.work.version if is_saved else None
         document.subscribe(self._emit_changed)
         self.replaced.emit()
         self.updated.emit()

@@ -1,1 +1,1 @@
-"""The recording in the window: playing, the waveform, following, Align and Transcribe."""
+"""The window's audio features: playback, the waveform, alignment, transcription and diarization."""

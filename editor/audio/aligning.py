@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class Aligning(Task):
+class AlignTask(Task):
     restore: Callable[[], object]
 
     def start(self, recording: "Recording") -> None:
-        self._rework("Matching", [Align(self._plan(recording))], self._apply_word_times, self._has_same_turns)
+        self._run_steps_on_transcript(
+            "Matching", [Align(self._make_plan(recording))], self._apply_word_times, self._has_same_turn_count
+        )
 
     def _apply_word_times(self, update: Update) -> None:
         self.session.apply(copy_word_times(self.session.document, update.project.transcript))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QActionGroup, QFont
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
 from editor.audio.envelope import Envelope
-from editor.audio.picture import Picture
+from editor.audio.picture import VideoView
 from editor.audio.player import SPEEDS, Player
 from editor.audio.waveform import Waveform
 from editor.page.editable import EditablePage
@@ -28,8 +28,8 @@ class PlayerBar(QFrame):
         self._player, self._theme = player, text.theme
         self.envelope = Envelope(self, lane)
         self.waveform = Waveform(player, self.envelope, text)
-        self.picture = Picture(player, text)
-        self.picture.found.connect(commands.refresh)
+        self.picture = VideoView(player, text)
+        self.picture.visibility_changed.connect(commands.refresh)
         self.play = button("", commands["audio.play"], "play")
         self.play.setFixedSize(40, 40)
         self.play.setIconSize(QSize(18, 18))
@@ -45,7 +45,7 @@ class PlayerBar(QFrame):
             tool_button(commands[f"audio.{id}"]) for id in ("back", "forward", "zoom_in", "zoom_out")
         )
         self.video = button("", commands["view.video"], "quiet")
-        self.picture.found.connect(self._show_video_button)
+        self.picture.visibility_changed.connect(self._update_video_button)
         transport = column(None, row(None, back, self.play, forward, None), self.time, None, spacing=5)
         tools = column(
             None,
@@ -59,10 +59,10 @@ class PlayerBar(QFrame):
         layout.setStretchFactor(self.waveform, 1)
         self.setLayout(layout)
         player.moved.connect(self._show_time)
-        player.playing_changed.connect(self._show_playing)
+        player.playing_changed.connect(self._update_play_button)
         player.speed_changed.connect(self._show_speed)
-        self.envelope.measured.connect(self._adopt_measured_duration)
-        self._show_playing(False)
+        self.envelope.duration_measured.connect(self._adopt_measured_duration)
+        self._update_play_button(False)
         self._show_speed(player.speed)
 
     def show_recording(self, recording: Recording) -> None:
@@ -70,7 +70,7 @@ class PlayerBar(QFrame):
         name = "Sample (synthesised speech)" if path.parent == resource("sample") else path.name
         self.name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
         self.envelope.read(recording)
-        self.picture.follow_recording()
+        self.picture.attach_to_new_recording()
         self._show_duration()
         self.show()
 
@@ -89,7 +89,7 @@ class PlayerBar(QFrame):
             action.triggered.connect(partial(self._player.set_speed, offered))
         return speed
 
-    def _show_video_button(self) -> None:
+    def _update_video_button(self) -> None:
         self.video.setVisible(self.picture.is_available)
         self.video.setText("Show video" if self.picture.isHidden() else "Hide video")
 
@@ -102,13 +102,13 @@ class PlayerBar(QFrame):
         length = clock(self._player.duration)
         self.time.setMinimumWidth(self.time.fontMetrics().horizontalAdvance(f" {length} / {length} "))
         self._show_time(self._player.position)
-        self.waveform.show_all()
+        self.waveform.show_whole_recording()
 
     def _show_time(self, seconds: float) -> None:
         self.time.setText(f"{clock(seconds)} / {clock(self._player.duration)}")
 
-    def _show_playing(self, playing: bool) -> None:
-        self._theme.give_icon(self.play, "pause" if playing else "play", "on_accent")
+    def _update_play_button(self, playing: bool) -> None:
+        self._theme.set_themed_icon(self.play, "pause" if playing else "play", "on_accent")
         self.play.setAccessibleName("Pause" if playing else "Play")
 
     def _show_speed(self, speed: float) -> None:

@@ -1,4 +1,4 @@
-"""Find Speakers, and labelling the rest again once the user has corrected a speaker."""
+"""The Find Speakers command (diarization), and relabelling the other turns after the user corrects one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
 _FIND, _RELABEL = "Find Speakers", "Relabel Speakers"
-_TOPIC = "speakers"
-"""The topic of its notices, so that each replaces the last."""
+_NOTICE_TOPIC = "speakers"
+"""This module's notices share one topic, so that each replaces the previous one."""
 
 
 @dataclass(eq=False)
-class FindingSpeakers(Task):
+class FindSpeakersTask(Task):
     show_speakers: Callable[[], object]
     say: Callable[[str], None]
 
@@ -40,12 +40,18 @@ class FindingSpeakers(Task):
         if self.session.is_blank:
             show_error(self.parent, "There is no text to label yet. Transcribe finds the speakers as well.")
             return
-        has_named = any(turn.speaker is not None and not turn.is_guess for turn in transcript.turns)
+        has_confirmed_speakers = any(
+            turn.speaker is not None and not turn.is_guess for turn in transcript.turns
+        )
         dialog = FindSpeakersDialog(
-            self.parent, has_named=has_named, has_open=any(turns_to_label(transcript))
+            self.parent,
+            has_confirmed_speakers=has_confirmed_speakers,
+            has_turns_to_label=any(turns_to_label(transcript)),
         )
         if run_dialog(dialog):
-            self.find(self._plan(recording), dialog.count.number, everywhere=dialog.everywhere.isChecked())
+            self.find(
+                self._make_plan(recording), dialog.count.number, everywhere=dialog.everywhere.isChecked()
+            )
 
     def find(
         self,
@@ -55,38 +61,47 @@ class FindingSpeakers(Task):
         *,
         everywhere: bool = False,
     ) -> None:
+        """Run diarization for `count` speakers (None to estimate the number), and call `then` afterwards.
+
+        With `everywhere`, turns that already have a speaker are labelled again too.
+        """
+
         def apply_speakers(update: Update) -> None:
             self.session.apply(adopt_diarized_turns(self.session.document, update.project.transcript, _FIND))
             if update.summary:
-                choices = {"Name Them": self.show_speakers, "Another Number…": self._start_again}
-                self.notices.post(update.summary, choices, _TOPIC)
+                choices = {"Name Them": self.show_speakers, "Another Number…": self._reopen_dialog}
+                self.notices.post(update.summary, choices, _NOTICE_TOPIC)
             if then:
                 then()
 
-        self.notices.dismiss(_TOPIC)
-        self._rework(_FIND, diarization_steps(plan, count, everywhere=everywhere), apply_speakers)
+        self.notices.dismiss(_NOTICE_TOPIC)
+        self._run_steps_on_transcript(
+            _FIND, diarization_steps(plan, count, everywhere=everywhere), apply_speakers
+        )
 
     def relabel(self) -> None:
+        """Reassign the turns whose speaker is a guess, using the user's corrections as examples."""
+
         def apply_speakers(update: Update) -> None:
             document, labelled = self.session.document, update.project.transcript
             moved = _count_reassigned_words(document.transcript, labelled)
             self.session.apply(adopt_diarized_turns(document, labelled, _RELABEL))
             self.say(f"{counted(moved, 'word')} went to another speaker." if moved else "No speaker changed.")
 
-        self.notices.dismiss(_TOPIC)
-        self._rework(_RELABEL, [Relabel()], apply_speakers)
+        self.notices.dismiss(_NOTICE_TOPIC)
+        self._run_steps_on_transcript(_RELABEL, [Relabel()], apply_speakers)
 
-    def _start_again(self) -> None:
+    def _reopen_dialog(self) -> None:
         if self.session.recording and not self.is_running:
             self.start(self.session.recording)
 
     def _offer_relabelling(self, change: Change) -> None:
         document = self.session.document
         if document.next_redo is not None:  # Something was undone, perhaps what the notice is about.
-            self.notices.dismiss(_TOPIC)
+            self.notices.dismiss(_NOTICE_TOPIC)
         elif change.corrects_speaker and self.can_relabel and any(it.is_guess for it in document.turns):
             offer = "Stet can learn from your corrections, and label the other turns again."
-            self.notices.post(offer, {"Relabel the Rest": self.relabel}, _TOPIC)
+            self.notices.post(offer, {"Relabel the Rest": self.relabel}, _NOTICE_TOPIC)
 
 
 def _count_reassigned_words(before: Transcript, after: Transcript) -> int:

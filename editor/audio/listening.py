@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from editor.audio.task import OFFER, Task
+from editor.audio.task import OFFER_TOPIC, Task
 from editor.shell.dialogs import show_error
 from editor.shell.jobs import Job, Worker
 from editor.shell.notices import Urgency
@@ -23,23 +23,21 @@ from engine.workflow.steps import Update
 if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
-_SPEEDS = {"parakeet": 12.0, "tiny": 16.0, "base": 9.0, "small": 3.0}
+_DEFAULT_SPEEDS = {"parakeet": 12.0, "tiny": 16.0, "base": 9.0, "small": 3.0}
 """Each model's assumed speed, in seconds of audio per second, until it has been timed on this computer.
 
 A model that is not listed is assumed to have a speed of 1.
 """
-_WORTH_TIMING = 120
+_MIN_SECONDS_TO_MEASURE_SPEED = 120
 """The shortest recording, in seconds, that is used to measure speed. Below that, model loading dominates."""
 
 
 @dataclass(eq=False)
-class Listening(Task):
+class ListenTask(Task):
     restore: Callable[[], object]
 
-    def offer(self) -> None:
-        """Offer to run speech recognition, with an estimate of the time, unless the project has a full
-        result.
-        """
+    def offer_to_listen(self) -> None:
+        """Offer to run ASR, with an estimate of how long it takes, unless it has already run to the end."""
         recording, asr_result = self.session.recording, self.session.asr_result
         if (
             recording is None
@@ -56,16 +54,18 @@ class Listening(Task):
         )
         if model in RECOGNISERS and not find_cached_model(RECOGNISERS[model]):
             text += f", after a download of {RECOGNISERS[model].size_text}"
-        self.notices.post(f"{text}.", {"Listen": partial(self.start, recording)}, OFFER, Urgency.OFFER)
+        self.notices.post(f"{text}.", {"Listen": partial(self.start, recording)}, OFFER_TOPIC, Urgency.OFFER)
 
     def start(self, recording: "Recording") -> None:
         if self.session.is_blank:
             show_error(self.parent, "There is no text to restore yet. Transcribe makes one.")
             return
-        self.notices.dismiss(OFFER)
-        work, step = self.session.work, Recognise(self._plan(recording))
+        self.notices.dismiss(OFFER_TOPIC)
+        work, step = self.session.work, Recognise(self._make_plan(recording))
         project = work.project
-        is_timed = recording.duration > _WORTH_TIMING and step.reusable_result(project) is None
+        measures_speed = (
+            recording.duration > _MIN_SECONDS_TO_MEASURE_SPEED and step.reusable_result(project) is None
+        )
 
         def recognise(worker: Worker) -> tuple[Update, float]:
             began = time.monotonic()
@@ -76,17 +76,19 @@ class Listening(Task):
 
         def store_result_and_restore(result: tuple[Update, float]) -> None:
             asr_result, seconds = result[0].project.asr_result, result[1]
-            if is_timed and asr_result:
+            if measures_speed and asr_result:
                 self.settings.remember(_speed_setting_of(asr_result.model), recording.duration / seconds)
             self.session.store_asr_result(asr_result)
             # Align the result with the current text, which the user may have edited during recognition.
-            self._rework("Listening", [step], self._time_and_restore, self._has_same_turns)
+            self._run_steps_on_transcript(
+                "Listening", [step], self._copy_word_times_and_restore, self._has_same_turn_count
+            )
 
-        def tell_if_cancelled() -> None:
+        def offer_to_continue_if_cancelled() -> None:
             kept = work.asr_result
             if job.cancelled.is_set() and work is self.session.work and kept and not kept.is_finished:
                 text = f"What was heard up to {clock(kept.reached)} is kept."
-                self.notices.post(text, {"Continue": partial(self.start, recording)}, OFFER)
+                self.notices.post(text, {"Continue": partial(self.start, recording)}, OFFER_TOPIC)
 
         fail = partial(self._show_failure, "Listening")
         job = Job(
@@ -95,11 +97,11 @@ class Listening(Task):
             self.session.store_asr_result,
             store_result_and_restore,
             fail,
-            tell_if_cancelled,
+            offer_to_continue_if_cancelled,
         )
-        self._with_models(step.models(project), partial(self._job.run, job))
+        self._fetch_models_then(step.models(project), partial(self._job.run, job))
 
-    def _time_and_restore(self, update: Update) -> None:
+    def _copy_word_times_and_restore(self, update: Update) -> None:
         from engine.audio.alignment.from_asr import lacks_word_times
 
         document = self.session.document
@@ -112,4 +114,4 @@ class Listening(Task):
 
 
 def _speed_setting_of(model: str) -> Setting[float]:
-    return Setting(f"audio.speed.{model}", _SPEEDS.get(model, 1.0))
+    return Setting(f"audio.speed.{model}", _DEFAULT_SPEEDS.get(model, 1.0))

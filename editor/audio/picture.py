@@ -10,28 +10,28 @@ from editor.shell.widgets import debounced, with_accessible_name
 from engine.transcript.timing import time_at
 
 _SIZE = QSize(224, 126)
-_LEAST_WIDTH = 96
+_MIN_WIDTH = 96
 """The width in pixels to which the video may shrink, so that it doesn't force the window to be wider."""
 _SEEK_DELAY_MS = 80
 
 
-class Picture(QWidget):
+class VideoView(QWidget):
     """Shows the video frame at the player's position or, while paused, at the word that the user clicks."""
 
-    found = Signal()
+    visibility_changed = Signal()
     """Emitted when the video's availability or visibility may have changed."""
 
     def __init__(self, player: Player, text: EditablePage) -> None:
         super().__init__()
         with_accessible_name("Video", self)
         self.setFixedHeight(_SIZE.height())
-        self.setMinimumWidth(_LEAST_WIDTH)
+        self.setMinimumWidth(_MIN_WIDTH)
         self._player, self._text = player, text
-        self._is_wanted = True
+        self._is_video_enabled = True
         self._seconds = 0.0
         self._seek_soon = debounced(self, _SEEK_DELAY_MS, self._seek)
-        player.moved.connect(self._show_moment)
-        text.moved.connect(self._show_caret)
+        player.moved.connect(self._show_frame_at)
+        text.moved.connect(self._show_frame_at_caret)
         self.hide()
 
     @property
@@ -44,15 +44,15 @@ class Picture(QWidget):
         sink = self._player.media.videoSink() if self._player.media else None
         return sink.videoFrame().toImage() if sink else QImage()
 
-    def follow_recording(self) -> None:
+    def attach_to_new_recording(self) -> None:
         """Call this once the player has loaded another recording."""
         self._seconds = 0.0
         if media := self._player.media:
             media.hasVideoChanged.connect(self._connect_video_sink)
         self._connect_video_sink()
 
-    def set_wanted(self, is_wanted: bool) -> None:
-        self._is_wanted = is_wanted
+    def set_video_enabled(self, is_enabled: bool) -> None:
+        self._is_video_enabled = is_enabled
         self._connect_video_sink()
 
     def sizeHint(self) -> QSize:
@@ -73,7 +73,7 @@ class Picture(QWidget):
 
     def _connect_video_sink(self) -> None:
         """Attach a video sink to the player while the video is shown. Without one, Qt decodes no frames."""
-        media, is_shown = self._player.media, self._is_wanted and self.is_available
+        media, is_shown = self._player.media, self._is_video_enabled and self.is_available
         self.setVisible(is_shown)
         if media and is_shown and not media.videoSink():
             from PySide6.QtMultimedia import QVideoSink
@@ -85,27 +85,25 @@ class Picture(QWidget):
         elif media and not is_shown and (sink := media.videoSink()):
             media.setVideoOutput(None)  # type: ignore[arg-type]
             sink.deleteLater()
-        self.found.emit()
+        self.visibility_changed.emit()
 
     def _repaint(self) -> None:
         self.update()
 
-    def _show_caret(self) -> None:
+    def _show_frame_at_caret(self) -> None:
         if (
             self.isVisible()
             and (seconds := time_at(self._text.session.document.turns, self._text.caret)) is not None
         ):
-            self._show_moment(seconds)
+            self._show_frame_at(seconds)
 
-    def _show_moment(self, seconds: float) -> None:
+    def _show_frame_at(self, seconds: float) -> None:
         self._seconds = seconds
         if self.isVisible() and not self._player.playing:
             self._seek_soon()
 
     def _seek(self) -> None:
-        """Seek the paused QMediaPlayer to show a frame. `Player.position`, where playback resumes, is
-        unchanged.
-        """
+        """Seek the paused video to show the wanted frame. Playback still resumes at `Player.position`."""
         if (media := self._player.media) and not self._player.playing:
             media.pause()
             media.setPosition(round(self._seconds * 1000))

@@ -21,9 +21,9 @@ from engine.transcript.stops import Stop
 from engine.transcript.timing import time_at, time_span, timed_words, word_spoken_at
 from engine.transcript.voice_sample import voice_sample
 
-AROUND = 1.0
+CONTEXT_SECONDS = 1.0
 """The seconds that are played before and after a suggestion or check."""
-_MARGIN = 0.1
+_PADDING_SECONDS = 0.1
 """The seconds that are played before and after a selection, so that its first and last words aren't cut."""
 _CONTEXT_MENU = "audio.play_here", "audio.play_selection", "audio.loop", "audio.clip"
 _SPEED = Setting("audio.speed", 1.0)
@@ -41,18 +41,18 @@ class Playback(QObject):
         commands: Commands,
         settings: Settings,
         say: Callable[[str], None],
-        current: Callable[[], Stop | None],
+        current_stop: Callable[[], Stop | None],
         save_clip: Callable[[Settings, float, float], None],
     ) -> None:
-        """`current` gives the suggestion that is being reviewed, if any."""
+        """`current_stop` returns the suggestion or check that is being reviewed, if any."""
         super().__init__(text)
         self._text, self._player, self._commands = text, player, commands
-        self._settings, self._say, self._current, self._clip = settings, say, current, save_clip
+        self._settings, self._say, self._current_stop, self._clip = settings, say, current_stop, save_clip
         self.following = PlaybackFollower(player, text)
         self._apply_options()
         player.set_speed(settings[_SPEED])
         player.speed_changed.connect(self._remember_speed)
-        player.playing_changed.connect(self._warn_if_silent)
+        player.playing_changed.connect(self._warn_if_no_output_device)
         player.playing_changed.connect(commands.refresh)
         text.ctrl_clicked.connect(self.play_from)
         text.menu_opening.connect(lambda menu: menu.addActions([commands[id] for id in _CONTEXT_MENU]))
@@ -60,14 +60,18 @@ class Playback(QObject):
     def commands(self) -> Iterator[Command]:
         player = self._player
         command = partial(Command, menu="Audio", group=1, enabled=lambda: player.is_loaded)
-        yield command("audio.play", "&Play or Pause", player.toggle, ("F4", "Ctrl+Space", "Media Play"))
+        yield command(
+            "audio.play", "&Play or Pause", player.play_or_pause, ("F4", "Ctrl+Space", "Media Play")
+        )
         yield command(
             "audio.play_here",
             "Play from &Here",
             lambda: self._play_if_possible(self._time_at_caret()),
             "Shift+F4",
         )
-        yield command("audio.play_around", "Play Around Thi&s Place", self.play_around, "F5", icon="play")
+        yield command(
+            "audio.play_around", "Play Around Thi&s Place", self.play_around_current_place, "F5", icon="play"
+        )
         selecting = partial(command, enabled=lambda: player.is_loaded and self._text.has_selection())
         yield selecting("audio.play_selection", "Pla&y Selection", self._play_selection, "Alt+P")
         yield command(
@@ -101,33 +105,35 @@ class Playback(QObject):
         if self._player.is_loaded:
             self._play_if_possible(time_at(self._text.session.document.turns, position))
 
-    def play_around(self) -> None:
-        """Play around the current suggestion or, with none, the caret or the selection's start."""
-        stop = self._current()
+    def play_around_current_place(self) -> None:
+        """Play a short excerpt around the suggestion or check under review, or else around the caret.
+
+        If text is selected, the selection's start is used instead of the caret.
+        """
+        stop = self._current_stop()
         if stop and stop.check and (voices := stop.check.voices):
-            if self._recording_has_time(max(voices.first_sample[0], voices.second_sample[0])):
+            if self._check_time_is_playable(max(voices.first_sample[0], voices.second_sample[0])):
                 self._player.play(*voices.first_sample, then=voices.second_sample)
             return
-        if stop and (span := self._span_of(stop)):
+        if stop and (span := self._time_span_of_check(stop)):
             self._play_if_possible(
-                span[0] - AROUND, span[1] + (_MARGIN if is_speaker_check(stop) else AROUND)
+                span[0] - CONTEXT_SECONDS,
+                span[1] + (_PADDING_SECONDS if is_speaker_check(stop) else CONTEXT_SECONDS),
             )
             return
         middle = self._time_at(stop.position if stop else (self._text.selection or [self._text.caret])[0])
         if middle is None:
             self._play_if_possible(None)
         else:
-            self._play_if_possible(middle - AROUND, middle + AROUND)
+            self._play_if_possible(middle - CONTEXT_SECONDS, middle + CONTEXT_SECONDS)
 
-    def play_voice(self, speaker: str) -> None:
+    def play_voice_sample(self, speaker: str) -> None:
         begins, ends = voice_sample(self._text.session.document.turns, speaker) or (None, None)
         if self._player.is_loaded:
             self._play_if_possible(begins, ends)
 
     def mark_inaudible(self) -> None:
-        """Insert "[inaudible 1:23]" at the caret, with the player's time or else the time of the caret's
-        word.
-        """
+        """Insert "[inaudible 1:23]" at the caret, with the player's time or, failing that, the text's."""
         text, player = self._text, self._player
         seconds = player.position if player.is_loaded else self._time_at_caret()
         annotation = "[inaudible]" if seconds is None else f"[inaudible {clock(seconds)}]"
@@ -138,7 +144,7 @@ class Playback(QObject):
             annotation += " "
         text.insert(annotation)
 
-    def _span_of(self, stop: Stop) -> tuple[float, float] | None:
+    def _time_span_of_check(self, stop: Stop) -> tuple[float, float] | None:
         """Return the start and end times of the audio that a check asks about, or None if unknown."""
         if stop.check is None:
             return None
@@ -156,9 +162,9 @@ class Playback(QObject):
         """Return the selection's start and end times. If it has none, tell the user why and return None."""
         selection = self._text.selection
         span = selection and time_span(self._text.session.document.turns, *selection)
-        if not self._recording_has_time(span[0] if span else None) or not span:
+        if not self._check_time_is_playable(span[0] if span else None) or not span:
             return None
-        return max(span[0] - _MARGIN, 0.0), min(span[1] + _MARGIN, self._player.duration)
+        return max(span[0] - _PADDING_SECONDS, 0.0), min(span[1] + _PADDING_SECONDS, self._player.duration)
 
     def _play_selection(self) -> None:
         if excerpt := self._selected_time_span():
@@ -187,7 +193,7 @@ class Playback(QObject):
         found = (
             word_spoken_at(turns, seconds + 0.999) if seconds.is_integer() else word_spoken_at(turns, seconds)
         )
-        if player.is_loaded and not self._recording_has_time(seconds):
+        if player.is_loaded and not self._check_time_is_playable(seconds):
             return
         if found:
             turn, block, word = found
@@ -204,8 +210,9 @@ class Playback(QObject):
             player.seek(seconds)
 
     def _time_at(self, position: Position) -> float | None:
-        """Return the time at a text position, interpolated within its word. Punctuation gets its word's end
-        time.
+        """Return the time at a position, interpolated within its word.
+
+        Punctuation gets the word's end time.
         """
         turn, block, offset = position
         turns = self._text.session.document.turns
@@ -218,10 +225,10 @@ class Playback(QObject):
         return time_at(turns, position)
 
     def _play_if_possible(self, begins: float | None, ends: float | None = None) -> None:
-        if self._recording_has_time(begins) and begins is not None:
+        if self._check_time_is_playable(begins) and begins is not None:
             self._player.play(begins, ends)
 
-    def _recording_has_time(self, begins: float | None) -> bool:
+    def _check_time_is_playable(self, begins: float | None) -> bool:
         """Return whether the time `begins` is known and within the recording. If not, tell the user why."""
         if begins is None:
             key = self._commands.key_text("audio.align")
@@ -230,19 +237,19 @@ class Playback(QObject):
             self._say(f"The recording ends before {clock(begins)}.")
         return begins is not None and begins < self._player.duration
 
-    def follow_review(self) -> None:
+    def on_review_step(self) -> None:
         """Handle the review's move to a new stop: suspend auto-scrolling, and play the stop if enabled."""
-        self.following.hold()
-        stop = self._current()
+        self.following.suspend_scrolling()
+        stop = self._current_stop()
         if stop is None or not self._player.is_loaded:
             return
         if self._is_option_on(_PLAYS_EACH_STEP) or (
-            self._is_option_on(_PLAYS_EACH_CHECK) and self._span_of(stop)
+            self._is_option_on(_PLAYS_EACH_CHECK) and self._time_span_of_check(stop)
         ):
-            self.play_around()
+            self.play_around_current_place()
 
-    def _warn_if_silent(self, playing: bool) -> None:
-        if playing and self._player.is_silent:
+    def _warn_if_no_output_device(self, playing: bool) -> None:
+        if playing and self._player.lacks_output_device:
             self._say("No speakers or headphones were found, so nothing can be heard.")
 
     def _remember_speed(self, speed: float) -> None:
@@ -260,8 +267,8 @@ class Playback(QObject):
         self._apply_options()
 
     def _apply_options(self) -> None:
-        self._player.rewinds = self._is_option_on(_REWINDS)
-        self.following.scrolls = self._is_option_on(_FOLLOWS)
+        self._player.rewinds_on_resume = self._is_option_on(_REWINDS)
+        self.following.auto_scrolls = self._is_option_on(_FOLLOWS)
 
 
 def _characters_around_selection(cursor: QTextCursor) -> tuple[str, str]:

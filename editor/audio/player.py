@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from PySide6.QtMultimedia import QMediaPlayer
 
 SPEEDS = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)
-SKIP = 3.0
-REWIND = 1.0
+SKIP_SECONDS = 3.0
+REWIND_SECONDS = 1.0
 """Seconds to rewind when playback resumes after a pause."""
 _TICK_MS = 30
 
@@ -26,7 +26,7 @@ class Player(QObject):
     """A wrapper around QMediaPlayer. Times are in seconds. The methods do nothing until a file is loaded."""
 
     moved = Signal(float)
-    sought = Signal()
+    seeked = Signal()
     """Emitted when the user seeks or starts playback."""
     ended = Signal()
     """An excerpt or the whole recording has ended."""
@@ -45,8 +45,8 @@ class Player(QObject):
         """
         self.position = self.duration = 0.0
         self.speed = 1.0
-        self.rewinds = True
-        self._paused_here = False
+        self.rewinds_on_resume = True
+        self._is_at_pause_position = False
         self._stop_at: float | None = None
         self._loop_from: float | None = None
         self._next_excerpt: TimeSpan | None = None
@@ -58,7 +58,7 @@ class Player(QObject):
         return self.media is not None
 
     @property
-    def is_silent(self) -> bool:
+    def lacks_output_device(self) -> bool:
         """Whether there is no audio output device. Qt then plays silently and reports no error."""
         return any(media.audioOutput().device().isNull() for media in self.track_players.values())
 
@@ -67,13 +67,13 @@ class Player(QObject):
         return self._timer.isActive()
 
     @property
-    def in_excerpt(self) -> bool:
+    def is_playing_excerpt(self) -> bool:
         """Whether the player is playing an excerpt, at the end of which it will pause or loop."""
         return self._stop_at is not None
 
     @property
     def is_looping(self) -> bool:
-        return self.in_excerpt and self._loop_from is not None
+        return self.is_playing_excerpt and self._loop_from is not None
 
     def load(self, path: Path, duration: float, tracks: Sequence[int] = (0,)) -> None:
         """Load a recording. All the audio tracks whose indices are in `tracks` will play together."""
@@ -88,7 +88,7 @@ class Player(QObject):
         first = self.track_players[tracks[0]]
         self.media = self._make_media_player(has_sound=False) if len(tracks) > 1 else first
         self.media.errorOccurred.connect(self._on_media_error)
-        for media in self._all_media:
+        for media in self._all_players:
             media.mediaStatusChanged.connect(self._on_media_status_changed)
             media.setSource(QUrl.fromLocalFile(path.absolute()))
 
@@ -110,24 +110,26 @@ class Player(QObject):
 
     def unload(self) -> None:
         self.pause()
-        players, self.track_players, self.media = self._all_media, {}, None
+        players, self.track_players, self.media = self._all_players, {}, None
         for media in players:
             media.blockSignals(True)
             media.stop()
             media.setSource(QUrl())
             media.deleteLater()
         self.duration = 0.0
-        self._paused_here = False
+        self._is_at_pause_position = False
         self._update_position(0.0)
         self.ended.emit()
 
-    def toggle(self) -> None:
+    def play_or_pause(self) -> None:
         if self.playing:
             self.pause()
         elif self.position >= self.duration:
             self.play(0.0)
         else:
-            self.play(self.position - REWIND * (self._paused_here and self.rewinds))
+            self.play(
+                self.position - REWIND_SECONDS * (self._is_at_pause_position and self.rewinds_on_resume)
+            )
 
     def play(
         self, begins: float, ends: float | None = None, *, loop: bool = False, then: TimeSpan | None = None
@@ -142,28 +144,28 @@ class Player(QObject):
             self._timer.start()
             self.playing_changed.emit(True)
         self._start_when_ready()
-        self.sought.emit()
+        self.seeked.emit()
 
     def pause(self) -> None:
         if self.media and self.playing:
             self._timer.stop()
-            for media in self._all_media:
+            for media in self._all_players:
                 if media.isPlaying():
                     media.pause()
-            self._paused_here, self._stop_at = True, None
+            self._is_at_pause_position, self._stop_at = True, None
             self.playing_changed.emit(False)
 
     def seek(self, seconds: float) -> None:
         self._jump_to(seconds)
         self._stop_at = None
-        self.sought.emit()
+        self.seeked.emit()
 
     def skip(self, direction: int) -> None:
-        self.seek(self.position + direction * SKIP)
+        self.seek(self.position + direction * SKIP_SECONDS)
 
     def set_speed(self, speed: float) -> None:
         self.speed = min(SPEEDS, key=lambda offered: abs(offered - speed))
-        for media in self._all_media:
+        for media in self._all_players:
             media.setPlaybackRate(self.speed)
         self.speed_changed.emit(self.speed)
 
@@ -171,19 +173,19 @@ class Player(QObject):
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + direction, 0), len(SPEEDS) - 1)])
 
     @property
-    def _all_media(self) -> "set[QMediaPlayer]":
+    def _all_players(self) -> "set[QMediaPlayer]":
         return {self.media, *self.track_players.values()} if self.media else set()
 
     @property
-    def _running_media(self) -> "QMediaPlayer | None":
+    def _furthest_playing_track(self) -> "QMediaPlayer | None":
         """The track player that has played furthest, or None if paused. One track may end before another."""
         running = (media for media in self.track_players.values() if media.isPlaying())
         return max(running, key=lambda media: media.position(), default=None)
 
     def _jump_to(self, seconds: float) -> None:
-        self._paused_here = False
+        self._is_at_pause_position = False
         self._update_position(min(max(seconds, 0.0), self.duration))
-        if self._running_media:
+        if self._furthest_playing_track:
             self._play_all_tracks()
 
     def _update_position(self, seconds: float) -> None:
@@ -192,25 +194,25 @@ class Player(QObject):
 
     def _start_when_ready(self) -> None:
         """Start playing if the file has loaded. Qt ignores a position that is set during loading."""
-        is_loading = any(media.mediaStatus() == media.MediaStatus.LoadingMedia for media in self._all_media)
-        if not (is_loading or self._running_media):
+        is_loading = any(media.mediaStatus() == media.MediaStatus.LoadingMedia for media in self._all_players)
+        if not (is_loading or self._furthest_playing_track):
             self._play_all_tracks()
 
     def _play_all_tracks(self) -> None:
         for track, media in self.track_players.items():
             if track < len(media.audioTracks()):
                 media.setActiveAudioTrack(track)
-        for media in self._all_media:
+        for media in self._all_players:
             media.setPosition(round(self.position * 1000))
-        # Start the players in a loop of their own, so that they begin as nearly together as possible.
-        for media in self._all_media:
+        # Start the players only after all have seeked, so that they begin as nearly together as possible.
+        for media in self._all_players:
             media.play()
 
     @Slot()
     def _poll_position(self) -> None:
         if self.media is None:
             return
-        if media := self._running_media:
+        if media := self._furthest_playing_track:
             self._update_position(min(media.position() / 1000, self.duration))
         else:
             self._start_when_ready()
@@ -225,10 +227,10 @@ class Player(QObject):
             self._loop_or_pause_at_end()
 
     def _loop_or_pause_at_end(self) -> None:
-        """Handle the end of the excerpt or the recording: restart a loop, or else pause."""
-        if self.in_excerpt and self._loop_from is not None:
+        """Handle the end of an excerpt or the recording: loop, play the next excerpt, or pause."""
+        if self.is_playing_excerpt and self._loop_from is not None:
             self._jump_to(self._loop_from)
-        elif self.in_excerpt and self._next_excerpt:
+        elif self.is_playing_excerpt and self._next_excerpt:
             self.play(*self._next_excerpt)
         else:
             self.pause()

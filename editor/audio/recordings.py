@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from editor.audio.aligning import Aligning
-from editor.audio.finding_speakers import FindingSpeakers
-from editor.audio.listening import Listening
+from editor.audio.aligning import AlignTask
+from editor.audio.finding_speakers import FindSpeakersTask
+from editor.audio.listening import ListenTask
 from editor.audio.player import Player
-from editor.audio.task import OFFER
-from editor.audio.transcribing import Transcribing
+from editor.audio.task import OFFER_TOPIC
+from editor.audio.transcribing import TranscribeTask
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask, show_error
@@ -36,9 +36,9 @@ _SHOWS_VIDEO = Setting("view.video", True)
 
 
 class Recordings(QObject):
-    bar_made = Signal(QWidget)
+    bar_created = Signal(QWidget)
     """Emitted with the player bar when it is created, which happens when the first recording is opened."""
-    new_work_wanted = Signal(Path)
+    new_transcript_requested = Signal(Path)
     """The user wants to close the open transcript, and start one for this recording."""
     attached = Signal()
     """A recording is ready to play."""
@@ -62,10 +62,14 @@ class Recordings(QObject):
         self._waveform_lane.failed.connect(notices.post)
         self.opening.failed.connect(partial(show_error, text))
         player.failed.connect(notices.post)
-        self._session.replaced.connect(self._find_recording)
+        self._session.replaced.connect(self._open_or_offer_recording)
 
     def commands(
-        self, aligning: Aligning, transcribing: Transcribing, finding: FindingSpeakers, listening: Listening
+        self,
+        aligning: AlignTask,
+        transcribing: TranscribeTask,
+        finding: FindSpeakersTask,
+        listening: ListenTask,
     ) -> Iterator[Command]:
         session = self._session
 
@@ -73,7 +77,7 @@ class Recordings(QObject):
             is_busy = any(task.is_running for task in (aligning, transcribing, finding, listening))
             return session.recording is not None and not is_busy
 
-        def start_task(task: Aligning | Transcribing | FindingSpeakers | Listening) -> None:
+        def start_task(task: AlignTask | TranscribeTask | FindSpeakersTask | ListenTask) -> None:
             assert session.recording is not None
             task.start(session.recording)
 
@@ -97,7 +101,7 @@ class Recordings(QObject):
         yield Command(
             "view.video",
             "&Video",
-            self._switch_video,
+            self._toggle_video,
             "Alt+Shift+V",
             "View",
             enabled=lambda: self.bar is not None and self.bar.picture.is_available,
@@ -110,7 +114,9 @@ class Recordings(QObject):
         any_time = partial(
             task, enabled=lambda: session.recording is None or can_start_task(), needs_transcript=False
         )
-        yield any_time("audio.transcribe_now", "&Transcribe", partial(transcribe, transcribing.start_at_once))
+        yield any_time(
+            "audio.transcribe_now", "&Transcribe", partial(transcribe, transcribing.start_with_defaults)
+        )
         with_options = partial(transcribe, transcribing.start)
         yield any_time("audio.transcribe", "Transcribe with Options…", with_options, "Ctrl+Shift+T")
         yield task(
@@ -134,8 +140,9 @@ class Recordings(QObject):
         )
 
     def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        """Attach the recording at `path` to the transcript, and call `then`. An unreadable file changes
-        nothing.
+        """Attach the recording at `path` to the transcript, and then call `then`.
+
+        If the file can't be read, an error is shown and nothing changes.
         """
 
         def probe_recording(_: object) -> "Recording":
@@ -151,14 +158,14 @@ class Recordings(QObject):
         self.opening.cancel()
         self.opening.run(Job("Opening", probe_recording, on_done=attach_and_continue))
 
-    def open_chosen(self, path: Path, is_alone: bool) -> None:
+    def open_chosen_recording(self, path: Path, came_without_transcript: bool) -> None:
         """Open a recording that the user chose or dropped.
 
-        If it came without a transcript (`is_alone`), first ask whether it belongs to the open transcript.
+        If it came without a transcript, first ask whether it belongs to the one that is open.
         """
         session, work = self._session, self._session.work
         is_known = path.absolute() in (work.audio, work.path and recording_beside(work.path))
-        if not is_alone or session.is_blank or is_known:
+        if not came_without_transcript or session.is_blank or is_known:
             self.open(path)
             return
         anew, attach = "No, Start a New Transcript", "Yes, Play It with This Text"
@@ -166,13 +173,13 @@ class Recordings(QObject):
         if choice == attach:
             self.open(path)
         elif choice == anew:
-            self.new_work_wanted.emit(path)
+            self.new_transcript_requested.emit(path)
 
-    def stop(self) -> None:
+    def release_recording(self) -> None:
         """Release the recording as the window closes."""
         self._detach_recording()
 
-    def _find_recording(self) -> None:
+    def _open_or_offer_recording(self) -> None:
         """Open the newly opened project's linked recording, or offer a recording found in the same folder."""
         work, recording = self._session.work, self._session.recording
         self._detach_recording()
@@ -195,7 +202,7 @@ class Recordings(QObject):
         self._detach_recording()
         session.set_recording(recording)
         if not session.is_open:
-            # Opening the blank transcript calls `_find_recording`, which attaches the recording again.
+            # `open_blank` triggers `_open_or_offer_recording`, which attaches the recording again.
             session.open_blank(recording.path)
             return
         session.link_audio(recording.path)
@@ -219,7 +226,7 @@ class Recordings(QObject):
 
     def _detach_recording(self) -> None:
         self.opening.cancel()
-        self._notices.dismiss(OFFER)
+        self._notices.dismiss(OFFER_TOPIC)
         self._session.set_recording(None)
         self._player.unload()
         if self.bar is not None:
@@ -231,12 +238,12 @@ class Recordings(QObject):
             from editor.audio.bar import PlayerBar
 
             self.bar = PlayerBar(self._player, self._text, self._commands, self._waveform_lane)
-            self.bar.picture.set_wanted(self._settings[_SHOWS_VIDEO])
-            self.bar_made.emit(self.bar)
+            self.bar.picture.set_video_enabled(self._settings[_SHOWS_VIDEO])
+            self.bar_created.emit(self.bar)
         return self.bar
 
     def _post_offer(self, text: str, choice: str, run: Callable[[], object]) -> None:
-        self._notices.post(text, {choice: run}, OFFER, Urgency.OFFER)
+        self._notices.post(text, {choice: run}, OFFER_TOPIC, Urgency.OFFER)
 
     def _ask_for_recording(
         self, title: str = "Open Recording", then: Callable[[], object] | None = None
@@ -250,9 +257,9 @@ class Recordings(QObject):
         self._detach_recording()
         self._session.link_audio(None)
 
-    def _switch_video(self) -> None:
+    def _toggle_video(self) -> None:
         self._settings.remember(_SHOWS_VIDEO, not self._settings[_SHOWS_VIDEO])
-        self._get_or_make_bar().picture.set_wanted(self._settings[_SHOWS_VIDEO])
+        self._get_or_make_bar().picture.set_video_enabled(self._settings[_SHOWS_VIDEO])
 
     def _zoom_waveform(self, factor: float) -> None:
         self._get_or_make_bar().waveform.zoom(factor)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
 from editor.shell.dialogs import show_error
-from editor.shell.downloads import with_model, with_optional_model
+from editor.shell.downloads import fetch_model_then, offer_optional_model_then
 from editor.shell.jobs import Lane, LatestJob, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -26,7 +26,7 @@ from engine.workflow.steps import Plan, Step, Update, models_for, run_steps
 if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
-OFFER = "audio.offer"
+OFFER_TOPIC = "audio.offer"
 """The topic of notices that suggest what to do with a recording. Only one such notice is shown at a time."""
 
 
@@ -43,53 +43,53 @@ class Task:
         self._job = LatestJob(self.lane)
         self._after_download: object = None
         self.session.recording_changed.connect(self._cancel_job)
-        self.lane.changed.connect(self._forget_job)
+        self.lane.changed.connect(self._release_finished_job)
 
     @property
     def is_running(self) -> bool:
         return self._job.is_running
 
     def _cancel_job(self) -> None:
-        """Cancel the running job. A model download continues, but the job that was waiting for it won't
-        start.
-        """
+        """Cancel the running job, or the one that is waiting for a download. The download itself goes on."""
         self._after_download = None
         self._job.cancel()
 
-    def _forget_job(self) -> None:
+    def _release_finished_job(self) -> None:
         """Drop the reference to a finished job, which would keep its model and decoded audio in memory."""
         if not self.is_running:
             self._job = LatestJob(self.lane)
 
-    def _plan(self, recording: "Recording", model: str | None = None) -> Plan:
-        model, warn = model or self.settings.recogniser, self.notices.warned.emit
+    def _make_plan(self, recording: "Recording", model: str | None = None) -> Plan:
+        model, warn = model or self.settings.recogniser, self.notices.post_requested.emit
         plan = Plan(Transcriber(model, self.settings.device, self.glossary(), warn=warn))
         plan.use_recording(recording)
         return plan
 
-    def _with_models(self, models: Sequence[HubModel], begin: Callable[[], object]) -> None:
+    def _fetch_models_then(self, models: Sequence[HubModel], begin: Callable[[], object]) -> None:
         """Download any of `models` that are missing, asking the user each time, and then call `begin`."""
         if not models:
             self._after_download = None
             begin()
             return
-        self._after_download = go_on = partial(self._with_models, models[1:], begin)
+        self._after_download = fetch_rest = partial(self._fetch_models_then, models[1:], begin)
 
-        def go_on_unless_cancelled() -> None:
-            if go_on is self._after_download:
-                go_on()
+        def fetch_rest_unless_cancelled() -> None:
+            if fetch_rest is self._after_download:
+                fetch_rest()
 
         if models[0] in OPTIONAL_MODELS:
-            with_optional_model(self.parent, self.lane, models[0], go_on_unless_cancelled)
+            offer_optional_model_then(self.parent, self.lane, models[0], fetch_rest_unless_cancelled)
         else:
-            with_model(self.parent, self.lane, self.notices, models[0], lambda _: go_on_unless_cancelled())
+            fetch_model_then(
+                self.parent, self.lane, self.notices, models[0], lambda _: fetch_rest_unless_cancelled()
+            )
 
-    def _rework(
+    def _run_steps_on_transcript(
         self,
         command: str,
         steps: Sequence[Step],
         store: Callable[[Update], object],
-        still_fits: Callable[[Update], bool] = lambda _: False,
+        is_still_valid: Callable[[Update], bool] = lambda _: False,
     ) -> None:
         """Run `steps` on the open transcript, and pass their last update to `store`.
 
@@ -104,7 +104,7 @@ class Task:
             for update in run_steps(steps, latest.project, lambda _: worker.report):
                 latest = update
                 for warning in update.warnings:
-                    self.notices.warned.emit(warning)
+                    self.notices.post_requested.emit(warning)
             return latest
 
         def store_update(update: Update) -> None:
@@ -116,18 +116,18 @@ class Task:
             fail = partial(self._show_failure, command)
             label = steps[-1].activity
             self._job.run_on_current_text(
-                label, lambda: self.session.document, run_on_snapshot, store_update, fail, still_fits
+                label, lambda: self.session.document, run_on_snapshot, store_update, fail, is_still_valid
             )
 
-        self.notices.dismiss(OFFER)
+        self.notices.dismiss(OFFER_TOPIC)
         try:
             models = models_for(steps, latest.project)
         except StetError as error:
             show_error(self.parent, f"{command} can't start: {error}.")
         else:
-            self._with_models(models, start_job)
+            self._fetch_models_then(models, start_job)
 
-    def _has_same_turns(self, update: Update) -> bool:
+    def _has_same_turn_count(self, update: Update) -> bool:
         """Return whether `update` has as many turns as the open transcript.
 
         If so, its word times can be copied to the transcript even after edits within the turns.

@@ -25,7 +25,7 @@ from engine.text.language_codes import LISTED, language_name
 
 _LANGUAGE = Setting("audio.language", "")
 _FINDS_SPEAKERS = Setting("audio.speakers", True)
-_ABOUT = {
+_MODEL_DESCRIPTIONS = {
     PARAKEET: f"Recommended for English and six more languages. Others go to Whisper {FOR_OTHER_LANGUAGES}",
     "tiny": "Whisper, for a rough draft",
     "base": "Whisper, for clear speech",
@@ -39,7 +39,8 @@ class TranscribeChoices:
     model: str
     """The model's name, or the folder of a Whisper model."""
     language: str | None
-    after: float
+    start_seconds: float
+    """The time at which to continue an unfinished transcript, or 0 to transcribe from the beginning."""
     finds_speakers: bool
     speakers: int | None
     """The number of speakers, if the user knows it."""
@@ -59,19 +60,24 @@ class TranscribeDialog(QDialog):
         self._folder = settings[RECOGNISER_FOLDER]
         self.sizes = {size: QRadioButton(f"&{size.title()}") for size in RECOGNISERS}
         self.sizes["turbo"].setText("T&urbo")
-        self.own, self._own_name = QRadioButton("From a &folder…"), label(Path(self._folder).name, "muted")
+        self.from_folder, self._folder_name = (
+            QRadioButton("From a &folder…"),
+            label(Path(self._folder).name, "muted"),
+        )
         grid = QGridLayout()
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(9)
         for number, (size, model) in enumerate(RECOGNISERS.items()):
             state = "On this computer" if find_cached_model(model) else f"{model.size_text} download"
-            self.sizes[size].setAccessibleDescription(f"{_ABOUT[size]}. {state}.")
-            for place, widget in enumerate((self.sizes[size], label(_ABOUT[size]), label(state, "muted"))):
+            self.sizes[size].setAccessibleDescription(f"{_MODEL_DESCRIPTIONS[size]}. {state}.")
+            for place, widget in enumerate(
+                (self.sizes[size], label(_MODEL_DESCRIPTIONS[size]), label(state, "muted"))
+            ):
                 grid.addWidget(widget, number, place)
-        grid.addWidget(self.own, len(RECOGNISERS), 0)
-        grid.addWidget(self._own_name, len(RECOGNISERS), 1, 1, 2)
-        self.sizes.get(settings[RECOGNISER], self.own).setChecked(True)
-        self.own.clicked.connect(self._ask_for_model_folder)
+        grid.addWidget(self.from_folder, len(RECOGNISERS), 0)
+        grid.addWidget(self._folder_name, len(RECOGNISERS), 1, 1, 2)
+        self.sizes.get(settings[RECOGNISER], self.from_folder).setChecked(True)
+        self.from_folder.clicked.connect(self._ask_for_model_folder)
 
         self.language = with_accessible_name("Language", QComboBox(maxVisibleItems=16))
         self.language.addItem("Detect automatically", "")
@@ -83,9 +89,9 @@ class TranscribeDialog(QDialog):
         self.finds_speakers.toggled.connect(self.count.setEnabled)
         self.finds_speakers.setChecked(settings[_FINDS_SPEAKERS])
         self.count.setEnabled(self.finds_speakers.isChecked())
-        self.go_on = QCheckBox(f"&Keep the text, and go on from {clock(self._reached)}", self)
-        self.go_on.setChecked(reached is not None)
-        self.go_on.setHidden(reached is None)
+        self.resume = QCheckBox(f"&Keep the text, and go on from {clock(self._reached)}", self)
+        self.resume.setChecked(reached is not None)
+        self.resume.setHidden(reached is None)
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton("Transcribe", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
@@ -94,21 +100,21 @@ class TranscribeDialog(QDialog):
         note = label("This runs on your computer. The recording is never sent anywhere.", "muted")
         models, spoken = label("Speech recognition", "section"), label("Language", "section")
         who = label("Speakers", "section"), row(self.finds_speakers, self.count, None, spacing=14)
-        parts = models, grid, 8, spoken, row(self.language, None), 8, *who, self.go_on, 8, note, 4, buttons
+        parts = models, grid, 8, spoken, row(self.language, None), 8, *who, self.resume, 8, note, 4, buttons
         self.setLayout(column(*parts, spacing=8, margins=(22, 18)))
 
     @property
     def choices(self) -> TranscribeChoices:
         model = self._chosen_model if self._chosen_model in RECOGNISERS else self._folder
         language = self.language.currentData() or None
-        after = self._reached if self.go_on.isChecked() else 0.0
+        after = self._reached if self.resume.isChecked() else 0.0
         return TranscribeChoices(model, language, after, self.finds_speakers.isChecked(), self.count.number)
 
     def accept(self) -> None:
-        if self.own.isChecked() and not self._folder:
+        if self.from_folder.isChecked() and not self._folder:
             self._ask_for_model_folder()
             return
-        self._settings.choose(
+        self._settings.store_choice(
             {
                 RECOGNISER: self._chosen_model,
                 RECOGNISER_FOLDER: self._folder,
@@ -125,4 +131,4 @@ class TranscribeDialog(QDialog):
     def _ask_for_model_folder(self) -> None:
         chosen = QFileDialog.getExistingDirectory(self, "Choose a Folder with a Whisper Model", self._folder)
         self._folder = chosen or self._folder
-        self._own_name.setText(Path(self._folder).name)
+        self._folder_name.setText(Path(self._folder).name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from editor.audio.task import OFFER, Task
+from editor.audio.task import OFFER_TOPIC, Task
 from editor.session import Session
 from editor.shell.dialogs import run_dialog
 from editor.shell.jobs import Job, Worker
@@ -26,66 +26,64 @@ if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
 
-_UNFINISHED = 5.0
+_MIN_UNTRANSCRIBED_SECONDS = 5.0
 """If a transcript ends at least this many seconds before its recording, Transcribe offers to continue it."""
 
 
 @dataclass(eq=False)
-class Transcribing(Task):
+class TranscribeTask(Task):
     say: Callable[[str], None]
-    may_close: Callable[[], bool]
+    confirm_close: Callable[[], bool]
     find_speakers: Callable[[Plan, int | None, Callable[[], object]], None]
-    """Runs diarization. Takes the plan, the number of speakers if known, and a function to call afterwards.
-    """
+    """Runs diarization, given the plan, the number of speakers if known, and a callback for afterwards."""
     restore: Callable[[], object]
 
-    def start_at_once(self, recording: "Recording") -> None:
-        """Transcribe with the default options. Show the options first if there is text or a download is
-        needed.
-        """
+    def start_with_defaults(self, recording: "Recording") -> None:
+        """Transcribe with the default options, but show the dialog if there is text or a model is missing."""
         from editor.audio.transcribe_dialog import TranscribeChoices
 
         model = self.settings.recogniser
         if not self.session.is_blank or (model in RECOGNISERS and not find_cached_model(RECOGNISERS[model])):
             self.start(recording)
         else:
-            self._start_with(
+            self._fetch_models_and_start(
                 recording, TranscribeChoices(model, None, 0.0, finds_speakers=True, speakers=None)
             )
 
     def start(self, recording: "Recording") -> None:
-        """Show the Transcribe dialog, and start. Existing text is either continued, or closed with an offer
-        to save.
+        """Show the Transcribe dialog, and transcribe with the chosen options.
+
+        Any existing text is either continued, or closed after an offer to save it.
         """
         from editor.audio.transcribe_dialog import TranscribeDialog
 
         session = self.session
         ends = None if session.is_blank else max(turn.ends or 0 for turn in session.document.turns)
-        reached = ends if ends and ends < recording.duration - _UNFINISHED else None
+        reached = ends if ends and ends < recording.duration - _MIN_UNTRANSCRIBED_SECONDS else None
         if run_dialog(dialog := TranscribeDialog(self.parent, self.settings, reached)):
-            self._start_with(recording, dialog.choices)
+            self._fetch_models_and_start(recording, dialog.choices)
 
-    def _start_with(self, recording: "Recording", choices: "TranscribeChoices") -> None:
-        plan = self._plan(recording, choices.model)
+    def _fetch_models_and_start(self, recording: "Recording", choices: "TranscribeChoices") -> None:
+        plan = self._make_plan(recording, choices.model)
         plan.language = choices.language
         project = self._project_to_transcribe(recording, choices)
-        models = models_for(transcription_steps(plan, choices.after), project)
+        models = models_for(transcription_steps(plan, choices.start_seconds), project)
         if choices.finds_speakers:  # Ask now, since the user may be away when the transcription ends.
             models += [model for model in Diarize(plan).models(project) if model in OPTIONAL_MODELS]
-        self._with_models(models, partial(self._begin_transcription, plan, recording, choices))
+        self._fetch_models_then(models, partial(self._begin_transcription, plan, recording, choices))
 
     def _project_to_transcribe(self, recording: "Recording", choices: "TranscribeChoices") -> Project:
-        project = self.session.work.project if choices.after else Project.of_recording(recording.path)
+        project = self.session.work.project if choices.start_seconds else Project.of_recording(recording.path)
         return replace(project, transcript=replace(project.transcript, language=choices.language))
 
     def _begin_transcription(self, plan: Plan, recording: "Recording", choices: "TranscribeChoices") -> None:
-        if not (choices.after or self.session.is_blank):
-            if not self.may_close():
+        if not (choices.start_seconds or self.session.is_blank):
+            if not self.confirm_close():
                 return
             self.session.open_blank(recording.path)
-        self.notices.dismiss(OFFER)
+        self.notices.dismiss(OFFER_TOPIC)
         project = self._project_to_transcribe(recording, choices)
-        self._run_steps(plan, transcription_steps(plan, choices.after), project, choices)
+        self._run_steps(plan, transcription_steps(plan, choices.start_seconds), project, choices)
 
     def _run_steps(
         self, plan: Plan, steps: list[Step], project: Project, choices: "TranscribeChoices"
@@ -95,16 +93,20 @@ class Transcribing(Task):
         Earlier steps detect the language, which decides the model that the last step needs.
         """
         step, *later = steps
-        go_on = partial(self._run_steps, plan, later, project, choices)
+        run_later_steps = partial(self._run_steps, plan, later, project, choices)
         if not later:
-            self._with_models(
+            self._fetch_models_then(
                 step.models(project), partial(self._run_transcription_job, plan, step, project, choices)
             )
         elif step.is_due(project):
-            job = Job(step.activity, lambda it: list(step.run(project, it.report)), on_done=lambda _: go_on())
-            self._with_models(step.models(project), partial(self._job.run, job))
+            job = Job(
+                step.activity,
+                lambda it: list(step.run(project, it.report)),
+                on_done=lambda _: run_later_steps(),
+            )
+            self._fetch_models_then(step.models(project), partial(self._job.run, job))
         else:
-            go_on()
+            run_later_steps()
 
     def _run_transcription_job(
         self, plan: Plan, step: Step, project: Project, choices: "TranscribeChoices"
@@ -119,12 +121,12 @@ class Transcribing(Task):
         def append_update(update: Update) -> None:
             if update.phrase:
                 appender.add(update.phrase)
-            if appender.reached is not None:
+            if appender.last_word_end is not None:
                 self.session.store_asr_result(update.project.asr_result)
 
         def finish_transcription(_: None) -> None:
-            if appender.reached is None:
-                speech = "more speech" if choices.after else "speech"
+            if appender.last_word_end is None:
+                speech = "more speech" if choices.start_seconds else "speech"
                 self.notices.post(f"No {speech} was heard in the recording.")
                 return
             self.say("Transcribed.")
@@ -133,12 +135,14 @@ class Transcribing(Task):
             else:
                 self.restore()
 
-        def tell_if_cancelled() -> None:
-            if job.cancelled.is_set() and appender.reached and document is self.session.document:
-                reached = clock(appender.reached)
+        def report_if_cancelled() -> None:
+            if job.cancelled.is_set() and appender.last_word_end and document is self.session.document:
+                reached = clock(appender.last_word_end)
                 self.notices.post(f"The text up to {reached} is kept. Transcribe can go on from there.")
 
-        job = Job(step.activity, send_updates, append_update, finish_transcription, on_end=tell_if_cancelled)
+        job = Job(
+            step.activity, send_updates, append_update, finish_transcription, on_end=report_if_cancelled
+        )
         self._job.run(job)
 
 
@@ -148,7 +152,7 @@ class _PhraseAppender:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._builder: TurnBuilder | None = None
-        self.reached: float | None = None
+        self.last_word_end: float | None = None
 
     def add(self, phrase: Phrase) -> None:
         document, last = self._session.document, self._session.document.turns[-1]
@@ -164,4 +168,4 @@ class _PhraseAppender:
         else:
             splice = TurnSplice(len(document.turns) - 1, (last,), (turns[-1],))
             document.apply(Change("Transcribe", (splice,), group=self))
-        self.reached = phrase.words[-1].ends
+        self.last_word_end = phrase.words[-1].ends

@@ -24,7 +24,7 @@ _RECOVER, _DISCARD = "Recover", "Discard"
 class Autosave(QObject):
     """Keeps the recovery copy up to date. All writes and removals run in order, on one thread."""
 
-    _written = Signal(object)
+    _write_finished = Signal(object)
 
     def __init__(
         self, parent: QWidget, session: Session, notices: Notices, lane: Lane, save: Callable[[], object]
@@ -32,16 +32,15 @@ class Autosave(QObject):
         super().__init__(parent)
         self._parent, self._session, self._notices, self._save = parent, session, notices, save
         self._lane = lane
-        self._last: Future[str | None] | None = None
+        self._last_operation: Future[str | None] | None = None
         self._has_copy = self._closed = False
         self._recovered: list[Abandoned] = []
-        """The crash copies that the user has recovered. They are deleted once a new copy or a save succeeds.
-        """
+        """The crash copies that the user has recovered, to be deleted after the next successful write."""
         self._fault = ""
         self._notice: str | None = None
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._write_copy_when_idle)
-        self._written.connect(self._report_outcome, Qt.ConnectionType.QueuedConnection)
+        self._write_finished.connect(self._report_write_result, Qt.ConnectionType.QueuedConnection)
         session.replaced.connect(self._remove_copy)
         session.updated.connect(self._schedule_copy)
         session.files_changed.connect(self._schedule_copy)
@@ -80,7 +79,7 @@ class Autosave(QObject):
         self._lane.stop()
         self._recovery_store.close()
 
-    def offer(self, recover: "Callable[[Abandoned], object]") -> bool:
+    def offer_recovery(self, recover: "Callable[[Abandoned], object]") -> bool:
         """Ask whether to recover or discard each copy left by a crash, newest first.
 
         The questions end when the user recovers a copy or cancels. Return False if there are no copies.
@@ -100,13 +99,13 @@ class Autosave(QObject):
             work.discard()
         return bool(found)
 
-    def take_over(self, copy: "Abandoned") -> None:
+    def replace_crash_copy(self, copy: "Abandoned") -> None:
         """Write a new recovery copy of the transcript just recovered from `copy`, and then delete `copy`."""
         self._recovered.append(copy)
         self._queue_copy()
 
     def _write_copy_when_idle(self) -> None:
-        if self._last is None or self._last.done():
+        if self._last_operation is None or self._last_operation.done():
             self._queue_copy()
         else:
             self._timer.start()
@@ -126,12 +125,12 @@ class Autosave(QObject):
                 work.discard()
             return notice
 
-        self._last = self._lane.submit(run_and_discard_recovered)
-        self._last.add_done_callback(self._written.emit)
-        return self._last
+        self._last_operation = self._lane.submit(run_and_discard_recovered)
+        self._last_operation.add_done_callback(self._write_finished.emit)
+        return self._last_operation
 
     @Slot(object)
-    def _report_outcome(self, outcome: Future[str | None]) -> None:
+    def _report_write_result(self, outcome: Future[str | None]) -> None:
         try:
             notice = outcome.result()
         except StetError as error:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from editor.files.form_dialog import FormDialog
 from editor.files.options_form import OptionsForm, TargetField
-from editor.files.saving import may_replace
+from editor.files.saving import confirm_overwrite
 from editor.files.undecided import UndecidedNamesLabel
 from editor.session import Work
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import dialog_button, label, row, with_accessible_name
@@ -35,13 +35,13 @@ from engine.transcript.view import shown_text
 
 def export_work(work: Work, status: StatusBar, path: Path, options: ExportOptions, gate: Gate) -> None:
     version, project = work.version, work.project
-    check_output(path, work.protected)
+    check_output(path, work.protected_paths)
     options = replace(options, features=project.features, name=work.stem)
     status.wait_for("Exporting", partial(gate.export, project, path, options))
     work.details = options.details or work.details
     if not options.quotes:
         has_input = bool(work.origin.inputs)
-        work.note_export(
+        work.record_export(
             version,
             parts_omitted_by_export(
                 project.transcript, path.suffix.lower(), options, has_input=has_input, hides_names=gate.is_on
@@ -64,22 +64,22 @@ class ExportDialog(FormDialog):
             self.form.times.hide()
             self.form.stamps.hide()
         self.undecided = UndecidedNamesLabel(work.document, status)
-        self.form.has_decisions = self.undecided.replaces_some
+        self.form.has_name_decisions = self.undecided.has_name_decisions
         self.form.addRow("", self.undecided)
         self.wants_names = False
-        self.decide_names = dialog_button("Decide the Names First", self._leave_for_names)
+        self.decide_names = dialog_button("Decide the Names First", self._close_to_decide_names)
         self._decide_row = row(self.decide_names, None)
         self.form.addRow("", self._decide_row)
         self.anyway = QCheckBox("Export an&yway, with these names undecided")
         self.form.addRow("", self.anyway)
         self.title = with_accessible_name("Title", QLineEdit())
-        self._own_title = transcript.title
+        self._transcript_title = transcript.title
         self.target = TargetField()
         self._suggested = ""
         self.exported: Path | None = None
         self.note = label(role="muted", wrap=True)
         self.form.addRow(OPTIONS["title"].label, self.title)
-        self.form.add_place("Save &as", self.target, self._browse_for_target)
+        self.form.add_path_row("Save &as", self.target, self._browse_for_target)
         self.form.addRow("", self.note)
         self.lay_out(self.form)
         self.form.changed.connect(self._update_for_options)
@@ -87,18 +87,18 @@ class ExportDialog(FormDialog):
             changed.connect(self._show_undecided_names)
         self.form.changed.emit()
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         path, study = self.target.path(self._folder, self.form.extension), self._settings.study
         if study and path.parent == study.exports:
             make_folder(study.exports)
-        check_output(path, self._work.protected)
-        self._refuse_other_exports(path)
+        check_output(path, self._work.protected_paths)
+        self._refuse_other_studys_exports_folder(path)
         options, gate = self._chosen_options(), self.form.gate
-        if not may_replace(self, path):
+        if not confirm_overwrite(self, path):
             return
         if study:
             # Store the pseudonym setting first, because a study's gate reads it from the study's settings.
-            self.form.store_switch()
+            self.form.store_pseudonym_setting()
             gate = study.gate()
         try:
             export_work(
@@ -119,20 +119,20 @@ class ExportDialog(FormDialog):
             note_export(study, path, self._work.project)
         self.exported = path
         self.accept()
-        with errors_shown(
+        with showing_errors(
             self.parentWidget() or self, "The file was exported, but these options are not remembered."
         ):
-            self.form.remember()
+            self.form.store_options()
 
-    def _leave_for_names(self) -> None:
-        # Store the tick, so that pseudonyms are still on when the user comes back to export.
-        with errors_shown(self.parentWidget() or self):
-            self.form.store_switch()
+    def _close_to_decide_names(self) -> None:
+        # Store the pseudonyms check box, so that it is still ticked when the user comes back to export.
+        with showing_errors(self.parentWidget() or self):
+            self.form.store_pseudonym_setting()
         self.wants_names = True
         self.reject()
 
-    def _refuse_other_exports(self, path: Path) -> None:
-        """Refuse to write into another study's Exports folder, whose own pseudonyms would be bypassed."""
+    def _refuse_other_studys_exports_folder(self, path: Path) -> None:
+        """Raise StetError if `path` is in another study's Exports folder, which has its own pseudonyms."""
         study = self._settings.study
         if not (study and any(same_file(folder, study.exports) for folder in path.resolve().parents)):
             refuse_among_exports(path)
@@ -141,42 +141,47 @@ class ExportDialog(FormDialog):
         return replace(self.form.options, title=self.title.text().strip() or None)
 
     def _update_for_options(self) -> None:
-        kind, gate = FORMATS[self.form.extension], Gate(self.form.listed)
+        kind, gate = FORMATS[self.form.extension], Gate(self.form.pseudonyms_in_use)
         if self.target.text() == self._suggested:
-            self._suggested = str(self._suggestion(gate))
+            self._suggested = str(self._suggested_path(gate))
             self.target.setText(self._suggested)
         else:
             self.target.change_extension(self.form.extension)
         is_word = self.form.extension == ".docx"
         self.title.setEnabled(not kind.needs_times)
         self.confirm.setEnabled(self._has_times or not kind.needs_times)
-        self.note.setText(self._note_on_contents(is_word and self.form.track_changes.isChecked()))
+        self.note.setText(self._contents_note(is_word and self.form.track_changes.isChecked()))
 
     def _show_undecided_names(self) -> None:
         self.undecided.clear()
         self.fault.hide()
         stem, is_word = Path(self.target.text()).stem, self.form.extension == ".docx"
-        last_resort = stem if self.form.pseudonyms.isChecked() else self._work.stem
-        own_title = self._own_title and Gate(self.form.listed).title(self._own_title)
-        self.title.setPlaceholderText(own_title or (last_resort if is_word else ""))
+        fallback_title = stem if self.form.pseudonyms.isChecked() else self._work.stem
+        exported_title = self._transcript_title and Gate(self.form.pseudonyms_in_use).title(
+            self._transcript_title
+        )
+        self.title.setPlaceholderText(exported_title or (fallback_title if is_word else ""))
         try:
-            self.undecided.describe(self.form.gate, self._chosen_options(), stem)
+            self.undecided.show_undecided_names(self.form.gate, self._chosen_options(), stem)
         except StetError as error:
-            self.undecided.show_fault(error)
-        self.form.setRowVisible(self._decide_row, self.undecided.has_open)
-        self.form.setRowVisible(self.anyway, self.undecided.has_open and self._settings.study is not None)
+            self.undecided.show_error_text(error)
+        self.form.setRowVisible(self._decide_row, self.undecided.has_undecided_names)
+        self.form.setRowVisible(
+            self.anyway, self.undecided.has_undecided_names and self._settings.study is not None
+        )
         self.form.setRowVisible(self.undecided, bool(self.undecided.text()))
         if self.isVisible():
-            self.fit_height()
+            self.grow_to_fit_text()
 
-    def _suggestion(self, gate: Gate) -> Path:
+    def _suggested_path(self, gate: Gate) -> Path:
         # Apply the pseudonyms to the suggested file name too, since it may contain a person's name.
         stem = gate.file_stem(self._work.stem)
         path = self._folder / fit_file_name(stem, self.form.extension)
-        is_input = any(same_file(path, other) for other in self._work.protected)
+        is_input = any(same_file(path, other) for other in self._work.protected_paths)
         return path.with_stem(f"{stem} (edited)") if is_input else path
 
-    def _note_on_contents(self, tracked: bool) -> str:
+    def _contents_note(self, tracked: bool) -> str:
+        """Return the note on what the export will contain. `tracked` says that it has tracked changes."""
         if not self.confirm.isEnabled():
             return "This format needs times. Choose Audio > Match the Text to the Recording first."
         document = self._work.document

@@ -16,13 +16,13 @@ from PySide6.QtGui import QDesktopServices, QFileOpenEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.files.autosave import Autosave
-from editor.files.merging import Merging
+from editor.files.merging import WordFileMerger
 from editor.files.recent import RecentFiles
 from editor.files.reopening import Reopener, Source
 from editor.files.saving import ProjectSaver
 from editor.session import Session
 from editor.shell.commands import Command, Commands
-from editor.shell.dialogs import ask, errors_shown, run_dialog
+from editor.shell.dialogs import ask, run_dialog, showing_errors
 from editor.shell.jobs import Lane
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -39,10 +39,10 @@ if TYPE_CHECKING:
     from engine.formats.projects.recovery import Abandoned
 
 _SAMPLE = resource("sample", "interview.vtt")
-_EXPORTED = "export"
+_EXPORT_NOTICE_TOPIC = "export"
 """The topic of the notice that follows an export."""
-_Opened = tuple[Project, Origin, Source | None]
-"""The result of reading a file. `Source` serves "Reopen As", and is None for a .stet project."""
+_ReadResult = tuple[Project, Origin, Source | None]
+"""The result of reading a file. The `Source` is kept for Reopen As, and is None for a .stet project."""
 
 
 class Files(QObject):
@@ -50,9 +50,9 @@ class Files(QObject):
     """Emitted when the user opens a recording. The flag is true if no transcript was opened along with it."""
     folder_chosen = Signal(Path)
     """The user chose a folder, which is to be opened as a study."""
-    names_wanted = Signal()
+    names_panel_requested = Signal()
     """Emitted when the user presses "Decide the Names First" in the Export dialog."""
-    opening = Signal(Path)
+    about_to_open = Signal(Path)
     """Emitted with a file's path just before the file replaces the open transcript."""
 
     def __init__(
@@ -72,25 +72,26 @@ class Files(QObject):
         commands.add(anytime("file.open", "&Open…", self._ask_for_files, "Ctrl+O"))
         self.recent = RecentFiles(commands.menu("File/Open &Recent"), settings, self.open_paths)
         self.reopening = Reopener(parent, session, commands, status, notices, self._reopen_source)
-        self.saving = ProjectSaver(parent, session, status, notices, self.recent, self.folder)
+        self.saving = ProjectSaver(parent, session, status, notices, self.recent, self.dialog_folder)
         self.autosave = Autosave(parent, session, notices, autosave_lane, self.saving.save)
-        self.merging = Merging(parent, session, settings, status, notices, self.folder)
+        self.merging = WordFileMerger(parent, session, settings, status, notices, self.dialog_folder)
         commands.add(
             anytime("file.sample", "Open the Sa&mple", self.open_sample),
             anytime("file.recover", "Recover &Unsaved Work…", self._offer_recovery_or_say_none),
             Command("file.save", "&Save", self.saving.save, "Ctrl+S", "File", 1),
             Command("file.save_as", "Save &As…", self.saving.save_as, "Ctrl+Shift+S", "File", 1),
-            Command("file.export", "&Export…", self.ask_export, "Ctrl+E", "File", 2),
+            Command("file.export", "&Export…", self.run_export_dialog, "Ctrl+E", "File", 2),
             self.merging.command,
             Command("file.close", "&Close", self._close_transcript, "Ctrl+W", "File", 9),
         )
-        session.changed.connect(lambda: notices.dismiss(_EXPORTED))
+        session.changed.connect(lambda: notices.dismiss(_EXPORT_NOTICE_TOPIC))
         if sys.platform == "darwin":
-            OpenEvents(self, self.open_paths)
+            MacFileOpenFilter(self, self.open_paths)
 
-    def folder(self) -> Path:
-        """Return the folder in which file dialogs start: that of the transcript, its recording or the last
-        file.
+    def dialog_folder(self) -> Path:
+        """Return the folder in which file dialogs start.
+
+        It is the first writable folder of these: the transcript's, its recording's, the most recent file's.
         """
         work, study = self._session.work, self._settings.study
         if study and not self._session.is_open:
@@ -119,19 +120,19 @@ class Files(QObject):
             ):
                 return
             if not self._session.is_open:
-                self.opening.emit(recordings[0].absolute())
+                self.about_to_open.emit(recordings[0].absolute())
             self.recording_chosen.emit(recordings[0], not transcripts)
 
-    def open_recording_anew(self, path: Path) -> None:
+    def start_transcript_for_recording(self, path: Path) -> None:
         """Close the open transcript, if the user agrees, and open a recording with no text."""
-        if self.may_close():
+        if self.confirm_close():
             self._session.close()
             self.open_paths([path])
 
-    def open_work(self, texts: Sequence[Path], audio: Path | None) -> None:
+    def open_study_entry(self, texts: Sequence[Path], audio: Path | None) -> None:
         """Open one of a study's transcripts with its recording, or a recording that has no text yet."""
 
-        def read_files() -> _Opened:
+        def read_files() -> _ReadResult:
             project, origin, source = (
                 _read_files(texts) if texts else (_new_project(Transcript(())), Origin(), None)
             )
@@ -139,7 +140,7 @@ class Files(QObject):
 
         self._read_and_open(read_files)
 
-    def open_data(self, data: QMimeData) -> None:
+    def open_mime_data(self, data: QMimeData) -> None:
         """Open the files or the text that the user dropped or pasted."""
         if paths := dropped_files(data):
             self.open_paths(paths)
@@ -156,54 +157,63 @@ class Files(QObject):
 
     def offer_recovery(self) -> bool:
         """Offer to recover unsaved work from a crashed session. Return False if there is none."""
-        return self.autosave.offer(self._recover_copy)
+        return self.autosave.offer_recovery(self._recover_copy)
 
-    def may_close(self) -> bool:
-        """Whether the open transcript may be closed. The user is asked first if that would lose work."""
+    def confirm_close(self) -> bool:
+        """Return whether the open transcript may be closed, asking the user first if that would lose work.
+
+        A transcript of a study is saved without asking.
+        """
         work = self._session.work
-        if work.is_modified and self.saving.home(work):
+        if work.is_modified and self.saving.study_project_path(work):
             return self.saving.save()
-        if not work.is_at_risk:
+        if not work.has_changes_to_lose:
             return True
-        ways: dict[str, Callable[[], bool]] = {
+        handlers: dict[str, Callable[[], bool]] = {
             "Save": self.saving.save,
-            "Export…": lambda: self.ask_export() and self.may_close(),
+            "Export…": lambda: self.run_export_dialog() and self.confirm_close(),
             "Discard": lambda: True,
         }
         question = f"Your work on {work.name} is not saved"
         if work.origin.project:
-            del ways["Export…"]
+            del handlers["Export…"]
             question += "."
-        elif work.exported == work.version:
-            left_out = " and ".join(sorted(work.unexported))
+        elif work.exported_version == work.version:
+            left_out = " and ".join(sorted(work.omitted_from_exports))
             question = f"{work.name} is exported, but not saved. If you close it now, you lose {left_out}."
         else:
             question += " or exported."
-        choice = ask(self._parent, question, list(ways), "Saving keeps it as a project, to go on with later.")
-        return choice is not None and ways[choice]()
+        choice = ask(
+            self._parent, question, list(handlers), "Saving keeps it as a project, to go on with later."
+        )
+        return choice is not None and handlers[choice]()
 
-    def ask_export(self) -> bool:
+    def run_export_dialog(self) -> bool:
+        """Show the Export dialog, and return whether a file was exported."""
         from editor.files.export_dialog import ExportDialog
 
-        folder = self._settings.study.exports if self._settings.study else self.folder()
-        with errors_shown(self._parent, "Nothing was exported."):
+        folder = self._settings.study.exports if self._settings.study else self.dialog_folder()
+        with showing_errors(self._parent, "Nothing was exported."):
             work = self._session.work
             dialog = ExportDialog(self._parent, work, folder, self._settings, self._status)
             if run_dialog(dialog) and dialog.exported:
                 self._offer_to_open(dialog.exported)
                 return True
             if dialog.wants_names:
-                self.names_wanted.emit()
+                self.names_panel_requested.emit()
         return False
 
     def _offer_to_open(self, path: Path) -> None:
-        ways = {"Open It": partial(self._launch, path), "Show Its Folder": partial(self._launch, path.parent)}
-        self._notices.drop_offers()
-        self._notices.post(f"Exported {path.name}.", ways, _EXPORTED)
+        handlers = {
+            "Open It": partial(self._open_in_default_program, path),
+            "Show Its Folder": partial(self._open_in_default_program, path.parent),
+        }
+        self._notices.dismiss_low_priority()
+        self._notices.post(f"Exported {path.name}.", handlers, _EXPORT_NOTICE_TOPIC)
 
-    def _launch(self, path: Path) -> None:
+    def _open_in_default_program(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-            self._notices.post(f"No program on this computer opens {path}.", topic=_EXPORTED)
+            self._notices.post(f"No program on this computer opens {path}.", topic=_EXPORT_NOTICE_TOPIC)
 
     def _open_transcript(self, paths: Sequence[Path]) -> None:
         from engine.formats.reading import group_meetings
@@ -224,26 +234,26 @@ class Files(QObject):
             self.folder_chosen.emit(first.absolute().parent)
         return choice == only_first
 
-    def _read_and_open(self, read: Callable[[], _Opened]) -> bool:
-        with errors_shown(self._parent):
+    def _read_and_open(self, read: Callable[[], _ReadResult]) -> bool:
+        with showing_errors(self._parent):
             project, origin, source = self._status.wait_for("Opening", read)
-            if self.may_close():
+            if self.confirm_close():
                 # The user may just have saved to the same project file, so read it again.
                 if origin.project and origin.project == self._session.work.origin.project:
                     project, origin, source = self._status.wait_for("Opening", read)
                 if path := origin.path or project.audio:
-                    self.opening.emit(path)
+                    self.about_to_open.emit(path)
                 if not origin.project:
                     project = replace(project, features=project.features | self._settings.preset.features)
                 if study := self._settings.study:
                     project = replace(project, transcript=study.in_language(project.transcript))
                 self._show_project(project, origin)
                 if source:
-                    self.reopening.remember(source)
+                    self.reopening.set_source(source)
                     # Post the "Opened as…" notice if the reader has remarks. Without remarks, skip the notice
                     # for pasted text, the sample and a study's files.
                     if source.reading.remarks or not (origin.path in (None, _SAMPLE) or self._settings.study):
-                        self.reopening.tell()
+                        self.reopening.post_opened_notice()
                 return True
         return False
 
@@ -253,13 +263,13 @@ class Files(QObject):
         self._read_and_open(lambda: (project, Origin(work.origin.inputs), source))
 
     def _recover_copy(self, copy: "Abandoned") -> None:
-        with errors_shown(self._parent):
+        with showing_errors(self._parent):
             project = self._status.wait_for("Recovering", copy.load)
-            if self.may_close():
+            if self.confirm_close():
                 if path := copy.origin.path or project.audio:
-                    self.opening.emit(path)
+                    self.about_to_open.emit(path)
                 self._show_project(project, copy.origin, is_saved=False)
-                self.autosave.take_over(copy)
+                self.autosave.replace_crash_copy(copy)
 
     def _show_project(self, project: Project, origin: Origin, *, is_saved: bool = True) -> None:
         self._session.open(project, origin, is_saved=is_saved)
@@ -267,11 +277,11 @@ class Files(QObject):
             self._notices.post(f"{self._session.work.name}: {project.notice}.")
 
     def _close_transcript(self) -> None:
-        if self.may_close():
+        if self.confirm_close():
             self._session.close()
 
     def _ask_for_files(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self._parent, "Open", str(self.folder()))
+        names, _ = QFileDialog.getOpenFileNames(self._parent, "Open", str(self.dialog_folder()))
         self.open_paths([Path(name) for name in names])
 
     def _offer_recovery_or_say_none(self) -> None:
@@ -284,12 +294,12 @@ def _new_project(transcript: Transcript) -> Project:
     return Project(transcript, transcript, None, DEFAULT_FEATURES | transcript.features)
 
 
-def _project_from_source(read: Callable[[ReadAs], Reading], origin: Origin) -> _Opened:
+def _project_from_source(read: Callable[[ReadAs], Reading], origin: Origin) -> _ReadResult:
     reading = read(AS_FOUND)
     return _new_project(reading.transcript), origin, Source(read, reading)
 
 
-def _read_files(paths: Sequence[Path]) -> _Opened:
+def _read_files(paths: Sequence[Path]) -> _ReadResult:
     from engine.formats.reading import read_files
 
     if len(paths) == 1 and is_project_file(paths[0]):
@@ -298,7 +308,7 @@ def _read_files(paths: Sequence[Path]) -> _Opened:
     return _project_from_source(partial(read_files, paths), Origin(tuple(paths)))
 
 
-class OpenEvents(QObject):
+class MacFileOpenFilter(QObject):
     """Opens the files that macOS hands over as events instead of on the command line."""
 
     def __init__(self, parent: QObject, open_paths: Callable[[list[Path]], object]) -> None:
@@ -313,10 +323,10 @@ class OpenEvents(QObject):
             return False
         # macOS sends one event per file. Collect the paths, so that files chosen together open together.
         if not self._paths:
-            QTimer.singleShot(0, self, self._read_and_open)
+            QTimer.singleShot(0, self, self._open_collected_paths)
         self._paths.append(Path(event.file()))
         return True
 
-    def _read_and_open(self) -> None:
+    def _open_collected_paths(self) -> None:
         paths, self._paths = self._paths, []
         self._open_paths(paths)

@@ -49,10 +49,10 @@ class Form(QFormLayout):
         self.setLabelAlignment(Qt.AlignmentFlag.AlignRight)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
-    def add_place(self, text: str, field: QLineEdit, browse: Callable[[], object]) -> None:
-        self.add_pair(text, field, dialog_button("&Browse…", browse))
+    def add_path_row(self, text: str, field: QLineEdit, browse: Callable[[], object]) -> None:
+        self.add_row_with_button(text, field, dialog_button("&Browse…", browse))
 
-    def add_pair(self, text: str, field: QWidget, button: QWidget) -> None:
+    def add_row_with_button(self, text: str, field: QWidget, button: QWidget) -> None:
         caption, both = QLabel(text), row(field, button)
         caption.setBuddy(field)
         both.setStretch(0, 1)
@@ -68,10 +68,10 @@ class FormDialog(QDialog):
         self._buttons = QDialogButtonBox()
         self.confirm = self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.cancel = self._buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
-        self._buttons.accepted.connect(lambda: self.attempt(self.act))
+        self._buttons.accepted.connect(lambda: self.run_and_show_errors(self.perform_action))
         self._buttons.rejected.connect(self.reject)
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         """Carry out the dialog's action, such as exporting. The dialog shows any `StetError` raised here."""
         raise NotImplementedError
 
@@ -83,22 +83,22 @@ class FormDialog(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         # On a small screen Qt opens a dialog too low for its wrapped labels, which squashes the controls.
-        self.fit_height()
+        self.grow_to_fit_text()
         super().showEvent(event)
 
-    def attempt(self, step: Callable[[], object]) -> None:
+    def run_and_show_errors(self, step: Callable[[], object]) -> None:
         self.fault.hide()
         try:
             step()
         except StetError as error:
-            self.show_fault(error)
+            self.show_error_text(error)
 
-    def show_fault(self, error: StetError) -> None:
+    def show_error_text(self, error: StetError) -> None:
         self.fault.setText(f"{error}.")
         self.fault.show()
-        self.fit_height()
+        self.grow_to_fit_text()
         announce(self, str(error))
 
-    def fit_height(self) -> None:
+    def grow_to_fit_text(self) -> None:
         """Make the dialog taller if a word-wrapped label now needs more lines."""
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.session import Session
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from engine.transcript.merging.merge import Merged
 
 
-class Merging:
+class WordFileMerger:
     def __init__(
         self,
         parent: QWidget,
@@ -38,12 +38,12 @@ class Merging:
             "file.merge", "Take Changes &Back from Word…", self._ask_for_word_file, menu="File", group=2
         )
 
-    def take_back(self, path: Path) -> bool:
+    def merge_returned_file(self, path: Path) -> bool:
         """Merge the file as one undo step. Returns False, after saying why, if that is not possible."""
         from engine.study.returns import note_merged
 
         work = self._session.work
-        with errors_shown(self._parent):
+        with showing_errors(self._parent):
             while True:
                 project, revision = work.project, work.document.revision
                 merged = self._status.wait_for(
@@ -73,4 +73,4 @@ class Merging:
         title, folder = "Take Changes Back from Word", str(self._folder())
         name, _ = QFileDialog.getOpenFileName(self._parent, title, folder, "Word (*.docx)")
         if name:
-            self.take_back(Path(name))
+            self.merge_returned_file(Path(name))

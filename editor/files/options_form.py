@@ -89,16 +89,15 @@ class OptionsForm(Form):
     ) -> None:
         super().__init__()
         self._dialog, self._settings, self._speakers = dialog, settings, speakers
-        self.has_decisions = False
-        """Whether the user replaced individual occurrences of names. If so, pseudonyms work without a list.
-        """
+        self.has_name_decisions = False
+        """Whether the user replaced individual occurrences of names. If so, the list may be empty."""
         # Reload the settings, which another window may have changed. An error is ignored here, because the
         # `gate` property reports it later.
         with suppress(StetError):
             (settings.study.settings if settings.study else settings).reload()
-        stored = stored_options(settings, settings.home)
+        stored = stored_options(settings, settings.base_folder)
         self._base_options = replace(stored, details=stored.details and (details or stored.details))
-        """The options that have no control in this form."""
+        """The stored options, which supply the values that have no control in this form."""
         self._controls: dict[str, QCheckBox | QComboBox] = {}
         self.format = with_accessible_name("Format", QComboBox())
         self.format.setObjectName(FORMAT.key)
@@ -118,17 +117,17 @@ class OptionsForm(Form):
         )
         self.word_options = dialog_button("&Word Options…", self._ask_word_options)
         self.word_note = label(role="muted", wrap=True)
-        self._was_on = pseudonym_switch.pseudonyms_are_on(settings)
+        self._pseudonyms_were_on = pseudonym_switch.pseudonyms_are_on(settings)
         self.pseudonyms = QCheckBox("Replace with &pseudonyms")
-        self.pseudonyms.setChecked(self._was_on)
+        self.pseudonyms.setChecked(self._pseudonyms_were_on)
         self.pseudonyms.toggled.connect(self.changed)
         self.edit_list = dialog_button("E&dit List…", self._edit_pseudonym_list)
         self.pseudonyms.clicked.connect(
-            lambda on: self._edit_pseudonym_list() if on and self._lacks_names else None
+            lambda on: self._edit_pseudonym_list() if on and self._has_no_names_to_replace else None
         )
         self.names_note = label(role="muted", wrap=True)
         self.addRow("&Format", self.format)
-        self.add_pair(OPTIONS["layout"].label, self.word_layout, self.word_options)
+        self.add_row_with_button(OPTIONS["layout"].label, self.word_layout, self.word_options)
         self.addRow("", self.word_note)
         self.addRow(OPTIONS["line_length"].label, self.line_length)
         self.addRow("", self.no_speakers)
@@ -136,7 +135,7 @@ class OptionsForm(Form):
         self.addRow("Include", column(*tracking, row(self.times, self.stamps, None), self.turn_numbers))
         self.addRow("Names", row(self.pseudonyms, None, self.edit_list))
         self.addRow("", self.names_note)
-        self.changed.connect(self._show_what_applies)
+        self.changed.connect(self._update_controls_for_format)
 
     @property
     def extension(self) -> str:
@@ -157,27 +156,25 @@ class OptionsForm(Form):
         Raises StetError if the pseudonym list or the settings can't be read.
         """
         study, on = self._settings.study, self.pseudonyms.isChecked()
-        if study and on == self._was_on and ((gate := study.gate()).is_on or not on):
+        if study and on == self._pseudonyms_were_on and ((gate := study.gate()).is_on or not on):
             return gate
-        return pseudonym_switch.gate_for_switch(
-            self._settings, on, has_decisions=self.has_decisions or bool(study)
+        return pseudonym_switch.make_gate(
+            self._settings, on, has_decisions=self.has_name_decisions or bool(study)
         )
 
     @property
-    def listed(self) -> tuple[Pseudonym, ...]:
+    def pseudonyms_in_use(self) -> tuple[Pseudonym, ...]:
         """The pseudonyms in use, for display only. Empty if pseudonyms are off or the list can't be read."""
         with suppress(StetError):
             return self.gate.pseudonyms or ()
         return ()
 
     @property
-    def _lacks_names(self) -> bool:
-        return not (self.listed or self.has_decisions)
+    def _has_no_names_to_replace(self) -> bool:
+        return not (self.pseudonyms_in_use or self.has_name_decisions)
 
     def limit_to_quotes(self) -> None:
-        """Hide the options that don't apply to a table of quotes. The choices are then not stored as
-        defaults.
-        """
+        """Hide the options that don't apply to a table of quotes, and don't store the choices as defaults."""
         self._base_options = replace(self._base_options, quotes=True)
         for index in reversed(range(self.format.count())):
             if not FORMATS[self.format.itemData(index)].has_quotes:
@@ -190,16 +187,16 @@ class OptionsForm(Form):
                 self.word_layout.removeItem(index)
         self.changed.emit()
 
-    def store_switch(self) -> None:
+    def store_pseudonym_setting(self) -> None:
         """Store the pseudonym setting. It is turned off only if the user unticked it in this dialog."""
         on = self.pseudonyms.isChecked()
-        if on != self._was_on or (on and not pseudonym_switch.pseudonyms_are_on(self._settings)):
+        if on != self._pseudonyms_were_on or (on and not pseudonym_switch.pseudonyms_are_on(self._settings)):
             pseudonym_switch.switch_pseudonyms(self._settings, on)
-            self._was_on = on
+            self._pseudonyms_were_on = on
 
-    def remember(self) -> None:
+    def store_options(self) -> None:
         """Store the chosen format and options for next time. Raises StetError if that fails."""
-        self.store_switch()
+        self.store_pseudonym_setting()
         if not self._base_options.quotes:
             study = self._settings.study
             stored = to_stored(self.options, study.folder if study else None)
@@ -217,7 +214,7 @@ class OptionsForm(Form):
         box.toggled.connect(self.changed)
         return box
 
-    def _show_what_applies(self) -> None:
+    def _update_controls_for_format(self) -> None:
         is_word, heads_turns = self.extension == ".docx", FORMATS[self.extension].heads_turns
         for name, control in self._controls.items():
             if OPTIONS[name].subtitles_only:
@@ -229,15 +226,15 @@ class OptionsForm(Form):
         self.word_options.setEnabled(is_word)
         self.word_note.setText(_word_options_summary(self._base_options))
         self.setRowVisible(self.word_note, is_word and bool(self.word_note.text()))
-        self.names_note.setText(self._note_on_names())
+        self.names_note.setText(self._pseudonyms_note())
         self.names_note.setProperty("role", "muted" if self.pseudonyms.isChecked() else "error")
         self.names_note.style().polish(self.names_note)
         self.setRowVisible(self.names_note, bool(self.names_note.text()))
 
-    def _note_on_names(self) -> str:
+    def _pseudonyms_note(self) -> str:
         if self.pseudonyms.isChecked():
-            return f"The list has {counted(len(self.listed), 'name')}."
-        if self._settings.study and self._was_on:
+            return f"The list has {counted(len(self.pseudonyms_in_use), 'name')}."
+        if self._settings.study and self._pseudonyms_were_on:
             return "This switches pseudonyms off for the whole study: all its exports get the real names."
         return ""
 
@@ -250,21 +247,21 @@ class OptionsForm(Form):
     def _edit_pseudonym_list(self) -> None:
         if run_dialog(PseudonymListDialog(self._dialog, self._settings.lists.pseudonyms, self._speakers)):
             self.pseudonyms.setChecked(True)
-        if self._lacks_names and not self._was_on:
+        if self._has_no_names_to_replace and not self._pseudonyms_were_on:
             self.pseudonyms.setChecked(False)
         self.changed.emit()
 
 
-def _word_options_summary(shape: ExportOptions) -> str:
+def _word_options_summary(options: ExportOptions) -> str:
     """A sentence that lists the Word options which differ from the defaults."""
     parts = []
-    if shape.template:
-        parts.append(f"the template {shape.template.name}")
-    if shape.paper and (shape.template or shape.paper is not Paper.A4):
-        parts.append(f"{OPTIONS['paper'].choices[shape.paper]} paper")
-    if shape.line_numbers:
+    if options.template:
+        parts.append(f"the template {options.template.name}")
+    if options.paper and (options.template or options.paper is not Paper.A4):
+        parts.append(f"{OPTIONS['paper'].choices[options.paper]} paper")
+    if options.line_numbers:
         parts.append("line numbers")
-    if shape.details:
+    if options.details:
         parts.append("details under the title")
     return f"With {', '.join(parts)}." if parts else ""
 
@@ -272,7 +269,7 @@ def _word_options_summary(shape: ExportOptions) -> str:
 class PseudonymListDialog(ListDialog):
     def __init__(self, parent: QWidget, path: Path, speakers: Sequence[str]) -> None:
         super().__init__(parent, ListFile(PSEUDONYMS, path), _LIST_WORDING)
-        self.add_speakers = self.add_tool(
+        self.add_speakers = self.add_button(
             "&Add the Speakers", lambda: self.append(numbered_pseudonyms_for(speakers, self.entries()))
         )
         self.add_speakers.setEnabled(bool(speakers))

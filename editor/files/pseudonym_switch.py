@@ -1,5 +1,6 @@
-"""Reads and writes the "use pseudonyms" setting of the study or the user, and builds the matching export
-gate.
+"""Reads and writes the "use pseudonyms" setting, and builds the matching `Gate`.
+
+A gate is the object that every export passes through, and that replaces the real names.
 """
 
 import os
@@ -41,10 +42,10 @@ def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
     if settings.study:
         return settings.study.gate()
     settings.reload()
-    return gate_for_switch(settings, pseudonyms_are_on(settings), has_decisions=has_decisions)
+    return make_gate(settings, pseudonyms_are_on(settings), has_decisions=has_decisions)
 
 
-def gate_for_switch(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
+def make_gate(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
     """Return an export gate with pseudonyms on or off.
 
     With pseudonyms on, a missing or empty list is an error, unless `has_decisions` says that the user has
@@ -58,7 +59,7 @@ def gate_for_switch(settings: Settings, on: bool, *, has_decisions: bool) -> "Ga
         return Gate()
     path = settings.lists.pseudonyms
     listed = ListFile(PSEUDONYMS, path).read(must_exist=not has_decisions)
-    settings.tell(listed.notices)
+    settings.show_warnings_once(listed.notices)
     if not (listed.entries or has_decisions):
         raise StetError(f"{path}: lists no pseudonyms")
     return Gate(listed.entries)

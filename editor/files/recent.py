@@ -31,7 +31,7 @@ class RecentFiles(QObject):
         self.links = column(spacing=4)
         """The buttons for recent files on the welcome screen."""
         self._fill_menu()
-        self._fill_links()
+        self._fill_welcome_buttons()
 
     @property
     def entries(self) -> list[list[Path]]:
@@ -51,7 +51,7 @@ class RecentFiles(QObject):
         stored: list[object] = [[str(path) for path in entry] for entry in entries]
         self._settings.remember(_RECENT, stored)
         self._fill_menu()
-        self._fill_links()
+        self._fill_welcome_buttons()
 
     def _fill_menu(self) -> None:
         # Avoid `QMenu.clear`, which deletes the actions at once: this method may be running from one of them.
@@ -59,12 +59,12 @@ class RecentFiles(QObject):
             self._menu.removeAction(action)
             action.deleteLater()
         for number, entry in enumerate(self.entries, 1):
-            self._menu.addAction(f"&{number}  {self._text(entry)}", partial(self._open, entry))
+            self._menu.addAction(f"&{number}  {self._entry_label(entry)}", partial(self._open, entry))
         self._menu.addSeparator()
         self._menu.addAction("&Clear the List", partial(self._store_entries, []))
         self._menu.setEnabled(bool(self.entries))
 
-    def _fill_links(self) -> None:
+    def _fill_welcome_buttons(self) -> None:
         while (item := self.links.takeAt(0)) and (widget := item.widget()):
             widget.hide()
             widget.deleteLater()
@@ -75,13 +75,13 @@ class RecentFiles(QObject):
 
     def _make_entry_button(self, entry: list[Path]) -> QPushButton:
         button = with_accessible_name(
-            f"Open {entry[0].name}", QPushButton(self._text(entry), autoDefault=True)
+            f"Open {entry[0].name}", QPushButton(self._entry_label(entry), autoDefault=True)
         )
         button.setProperty("role", "quiet")
         button.clicked.connect(lambda: self._open(entry))
         return button
 
-    def _text(self, entry: Sequence[Path]) -> str:
+    def _entry_label(self, entry: Sequence[Path]) -> str:
         more = f" and {len(entry) - 1} more" if len(entry) > 1 else ""
         text = " ".join(f"{entry[0].name}{more} — {entry[0].parent.name or entry[0].parent}".split())
         return escape_menu_text(
@@ -94,13 +94,13 @@ class Bookmarks:
 
     def __init__(self, text: Page, settings: Settings) -> None:
         self._text, self._settings = text, settings
-        text.session.replacing.connect(self.remember)
+        text.session.about_to_replace.connect(self.remember_position)
         text.session.replaced.connect(self._restore_position)
 
-    def remember(self) -> None:
+    def remember_position(self) -> None:
         if key := self._hashed_path():
             text = self._text
-            place = text.caret if text.is_caret_in_sight() else text.top
+            place = text.caret if text.is_caret_visible() else text.first_visible_position
             others = [item for item in self._settings[_BOOKMARKS].items() if item[0] != key]
             self._settings.remember(_BOOKMARKS, dict([*others[1 - _MAX_BOOKMARKS :], (key, list(place))]))
 

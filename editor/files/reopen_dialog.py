@@ -82,7 +82,7 @@ class ReopenDialog(FormDialog):
         self.lay_out(column(ways, 4, label("Preview", "section"), self.preview, self.summary, spacing=8))
         self.resize(760, 620)
         self._show_applicable_choices()
-        refresh = partial(self.attempt, self._refresh_preview)
+        refresh = partial(self.run_and_show_errors, self._refresh_preview)
         for way in (self.as_found, self.as_prose, self.with_labels, self.with_columns):
             way.toggled.connect(lambda on: refresh() if on else None)
         for box in self.roles:
@@ -90,7 +90,7 @@ class ReopenDialog(FormDialog):
         self.labels.textChanged.connect(debounced(self, _TYPING_PAUSE_MS, refresh))
         refresh()
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         self._refresh_preview()
         self.accept()
 

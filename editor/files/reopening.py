@@ -39,34 +39,36 @@ class Reopener:
         self._source: Source | None = None
         commands.add(
             Command(
-                "file.reopen", "Reope&n As…", self._ask_how_to_reopen, menu="File", enabled=self._has_choices
+                "file.reopen",
+                "Reope&n As…",
+                self._ask_how_to_reopen,
+                menu="File",
+                enabled=self._has_other_ways_to_read,
             )
         )
-        session.replacing.connect(self._forget_source)
-        session.changed.connect(self._dismiss_plain_notice)
+        session.about_to_replace.connect(self._forget_source)
+        session.changed.connect(self._dismiss_notice_unless_warning)
 
-    def remember(self, source: Source) -> None:
+    def set_source(self, source: Source) -> None:
         """Remember where the transcript that has just been opened came from."""
         self._source = source
         self._commands.refresh()
 
-    def tell(self) -> None:
-        """Post a notice that names the file's detected format, and anything that was skipped or may be
-        misread.
-        """
+    def post_opened_notice(self) -> None:
+        """Post a notice with the file's detected format, and anything that was skipped or may be misread."""
         if self._source:
             text = " ".join([f"Opened as {self._source.reading.summary}.", *self._source.reading.remarks])
-            choices = {"Reopen As…": self._ask_how_to_reopen} if self._has_choices() else None
+            choices = {"Reopen As…": self._ask_how_to_reopen} if self._has_other_ways_to_read() else None
             urgency = Urgency.USUAL if self._source.reading.remarks else Urgency.ASIDE
             self._notices.post(text, choices, _NOTICE_TOPIC, urgency)
 
-    def _has_choices(self) -> bool:
+    def _has_other_ways_to_read(self) -> bool:
         return self._source is not None and self._source.reading.has_choices
 
     def _forget_source(self) -> None:
         self._source = None
 
-    def _dismiss_plain_notice(self) -> None:
+    def _dismiss_notice_unless_warning(self) -> None:
         """Dismiss the "Opened as" notice at the first edit, unless it contains a warning."""
         if self._source and not self._source.reading.doubts:
             self._notices.dismiss(_NOTICE_TOPIC)

@@ -39,16 +39,18 @@ class ProjectSaver:
     notices: Notices
     recent: RecentFiles
     folder: Callable[[], Path]
-    home: Callable[[Work], Path | None] = lambda _: None
+    study_project_path: Callable[[Work], Path | None] = lambda _: None
     """Returns the path at which the open study stores a transcript's project, or None outside a study."""
-    saved: list[Callable[[], object]] = field(default_factory=list)
+    on_saved: list[Callable[[], object]] = field(default_factory=list)
     """Callbacks that run after each save."""
 
     def save(self) -> bool:
         work = self.session.work
         if work.origin.project:
             return self._write_project(work.origin.project, work.origin.fingerprint)
-        return self._write_project(home, ABSENT) if (home := self.home(work)) else self.save_as()
+        return (
+            self._write_project(home, ABSENT) if (home := self.study_project_path(work)) else self.save_as()
+        )
 
     def save_as(self) -> bool:
         work = self.session.work
@@ -61,10 +63,10 @@ class ProjectSaver:
         path = Path(name)
         if path.suffix.lower() != PROJECT_EXTENSION:
             path = Path(name + PROJECT_EXTENSION)
-            if not may_replace(self.parent, path):
+            if not confirm_overwrite(self.parent, path):
                 return False
-        is_own = work.origin.project is not None and same_file(path, work.origin.project)
-        return self._write_project(path, work.origin.fingerprint if is_own else None)
+        is_current_project = work.origin.project is not None and same_file(path, work.origin.project)
+        return self._write_project(path, work.origin.fingerprint if is_current_project else None)
 
     def _write_project(self, path: Path, expected: Fingerprint | None) -> bool:
         from engine.study.study import refuse_among_exports
@@ -85,17 +87,21 @@ class ProjectSaver:
             if choice == _OVERWRITE:
                 return self._write_project(path, None)
             return choice is not None and self.save_as()
-        work.origin, work.saved = replace(work.origin, project=path, fingerprint=saved.fingerprint), version
-        if not self.home(work):
+        work.origin, work.saved_version = (
+            replace(work.origin, project=path, fingerprint=saved.fingerprint),
+            version,
+        )
+        if not self.study_project_path(work):
             self.recent.add([path])
         self.session.files_changed.emit()
-        for tell in self.saved:
-            tell()
+        for callback in self.on_saved:
+            callback()
         self.status.say(f"Saved {path.name}.")
         if saved.notice:
             self.notices.post(f"{path.name}: {saved.notice}.")
         return True
 
 
-def may_replace(parent: QWidget, path: Path) -> bool:
+def confirm_overwrite(parent: QWidget, path: Path) -> bool:
+    """Return True if `path` does not exist, or if the user agrees to replace it."""
     return not os.path.lexists(path) or ask(parent, f"{path.name} already exists.", ["Replace"]) is not None

@@ -20,39 +20,42 @@ class UndecidedNamesLabel(QLabel):
     def __init__(self, document: Document, status: StatusBar) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self._status, self._transcript, self._features = status, document.transcript, document.features
-        self._found: dict[tuple[Pseudonym, ...], list[Candidate]] = {}
-        self.replaces_some = has_name_decisions(document)
-        self.has_open = False
+        self._candidates_by_pseudonyms: dict[tuple[Pseudonym, ...], list[Candidate]] = {}
+        self.has_name_decisions = has_name_decisions(document)
+        self.has_undecided_names = False
         """Whether the last search found undecided names."""
 
-    def describe(self, gate: Gate, options: ExportOptions, file_stem: str) -> None:
+    def show_undecided_names(self, gate: Gate, options: ExportOptions, file_stem: str) -> None:
         """Show which names an export would leave undecided.
 
         The search is cached for each list of pseudonyms.
         """
         transcript, listed = self._transcript, gate.pseudonyms
-        self.has_open = False
+        self.has_undecided_names = False
         if listed is None:
-            if self.replaces_some:
+            if self.has_name_decisions:
                 self._show_message("This export has the real names, even those that you replaced.", True)
             return
-        if listed not in self._found:
+        if listed not in self._candidates_by_pseudonyms:
             search = partial(
                 find_names_in_transcript, transcript, listed, self._features, only_quotes=options.quotes
             )
-            self._found[listed] = self._status.wait_for("Looking for names", search)
+            self._candidates_by_pseudonyms[listed] = self._status.wait_for("Looking for names", search)
         if note := undecided_note(
-            (*self._found[listed], *find_candidates_in_heading(transcript, listed, options, file_stem))
+            (
+                *self._candidates_by_pseudonyms[listed],
+                *find_candidates_in_heading(transcript, listed, options, file_stem),
+            )
         ):
-            self.has_open = True
+            self.has_undecided_names = True
             self._show_message(f"{note}.", True)
         else:
             self._show_message(
                 "Every name that Stet found is decided. It can miss some, so read the export.", False
             )
 
-    def show_fault(self, error: StetError) -> None:
-        self.has_open = False
+    def show_error_text(self, error: StetError) -> None:
+        self.has_undecided_names = False
         self._show_message(f"{error}.", True)
 
     def _show_message(self, text: str, is_warning: bool) -> None:

@@ -30,7 +30,7 @@ class WordDialog(FormDialog):
         self.date, self.place, self.participants = self._details.values()
         self.participants.setPlaceholderText("The speakers")
         form = Form()
-        form.add_place(OPTIONS["template"].label, self.template, self._browse_for_template)
+        form.add_path_row(OPTIONS["template"].label, self.template, self._browse_for_template)
         form.addRow(OPTIONS["paper"].label, self.paper)
         form.addRow("Include", self.line_numbers)
         form.addRow("", self.has_details)
@@ -43,7 +43,7 @@ class WordDialog(FormDialog):
         self.paper.setCurrentIndex(max(self.paper.findData(options.paper and options.paper.value), 0))
         self.template.textChanged.connect(self._list_paper_sizes)
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         from engine.formats.writers.word_template import open_template
 
         typed, paper = self.template.text().strip(), self.paper.currentData()

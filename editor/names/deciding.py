@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from editor.files.pseudonym_switch import HIDES_NAMES
-from editor.files.saving import may_replace
+from editor.files.saving import confirm_overwrite
 from editor.page.page import Page
-from editor.shell.dialogs import ask, ask_text, errors_shown, run_dialog
+from editor.shell.dialogs import ask, ask_text, run_dialog, showing_errors
 from editor.shell.lists import UserList
 from engine.errors import StetError
 from engine.formats.options import SETTINGS, ExportOptions, from_stored
@@ -41,11 +41,11 @@ class UserPseudonyms(UserList["Pseudonym"]):
 
     @property
     def template(self) -> Path | None:
-        """The Word template of the exports, whose header and footer may have names too."""
+        """The path of the exports' Word template, if any. Its header and footer may contain names too."""
         stored = {"template": self._settings[SETTINGS["template"]]}
-        return ExportOptions(**from_stored(stored, self._settings.home)).template
+        return ExportOptions(**from_stored(stored, self._settings.base_folder)).template
 
-    def set(self, name: str, pseudonym: str | None) -> None:
+    def set_pseudonym(self, name: str, pseudonym: str | None) -> None:
         """Set a name's pseudonym in the list or, with None, remove the name."""
         from engine.names.lists import set_pseudonym
 
@@ -56,9 +56,9 @@ class UserPseudonyms(UserList["Pseudonym"]):
         set_pseudonym(self.file, name, pseudonym)
         self.changed.emit()
 
-    def use_in_exports(self) -> None:
+    def enable_in_exports(self) -> None:
         """Switch on pseudonyms in exports. A user who has replaced a name expects exports to hide it."""
-        self._settings.choose({HIDES_NAMES: True})
+        self._settings.store_choice({HIDES_NAMES: True})
 
     def edit(self, speakers: list[str]) -> None:
         from editor.files.options_form import PseudonymListDialog
@@ -68,10 +68,10 @@ class UserPseudonyms(UserList["Pseudonym"]):
 
 
 class NameDecider:
-    def __init__(self, text: Page, listing: UserPseudonyms, say: Callable[[str], None]) -> None:
-        self._text, self._session, self._listing, self._say = text, text.session, listing, say
+    def __init__(self, text: Page, pseudonym_list: UserPseudonyms, say: Callable[[str], None]) -> None:
+        self._text, self._session, self._pseudonym_list, self._say = text, text.session, pseudonym_list, say
 
-    def offer(self, candidate: "Candidate | None") -> str:
+    def suggest_pseudonym(self, candidate: "Candidate | None") -> str:
         """Suggest a pseudonym: the name's current one, that of a similar name, or else an unused one."""
         from engine.names.finding.kinds import NameKind
         from engine.names.matching import unused_pseudonyms
@@ -86,7 +86,7 @@ class NameDecider:
             item.stand_in or "" for _, _, block in self._session.document.blocks() for item in block.names
         )
         taken = (
-            *(entry.pseudonym for entry in self._listing.entries()),
+            *(entry.pseudonym for entry in self._pseudonym_list.entries()),
             *decided,
             *self._text.headers.speakers,
         )
@@ -97,9 +97,9 @@ class NameDecider:
 
         A name that has no pseudonym needs no confirmation.
         """
-        for entry in self._listing.entries():
+        for entry in self._pseudonym_list.entries():
             if entry.name.casefold() == name.casefold() and not entry.is_kept:
-                return self._confirm_revealing_name(name, entry.pseudonym, f"in {self._listing.scope}")
+                return self._confirm_revealing_name(name, entry.pseudonym, f"in {self._pseudonym_list.scope}")
         return True
 
     def confirm_keeping_use(self, use: "Occurrence") -> bool:
@@ -116,38 +116,39 @@ class NameDecider:
             ask(self._text, question, (_HIDE, _REVEAL), "Exports could then have the real name.") == _REVEAL
         )
 
-    def set_name(self, name: str, pseudonym: str | None) -> None:
+    def set_pseudonym_for_name(self, name: str, pseudonym: str | None) -> None:
         """Set a name's pseudonym in the list. Pass the name itself to keep it, or None to unlist it."""
-        self._listing.set(name, pseudonym)
+        self._pseudonym_list.set_pseudonym(name, pseudonym)
         if pseudonym is None:
             self._say(f"“{name}” is off the list of pseudonyms.")
         elif pseudonym == name:
-            self._say(f"“{name}” is kept, in {self._listing.scope}.")
+            self._say(f"“{name}” is kept, in {self._pseudonym_list.scope}.")
         else:
-            self._listing.use_in_exports()
-            self._say(f"“{name}” becomes “{pseudonym}” in the exports of {self._listing.scope}.")
+            self._pseudonym_list.enable_in_exports()
+            self._say(f"“{name}” becomes “{pseudonym}” in the exports of {self._pseudonym_list.scope}.")
 
-    def set_uses(self, spans: Iterable[TurnSpan], pseudonym: str | None) -> None:
+    def replace_or_keep_uses(self, spans: Iterable[TurnSpan], pseudonym: str | None) -> None:
+        """Replace these occurrences of a name with `pseudonym` in exports or, with None, keep them."""
         self._session.apply(decide_name(self._session.document, spans, pseudonym))
         if pseudonym:
-            self._listing.use_in_exports()
+            self._pseudonym_list.enable_in_exports()
 
-    def clear_uses(self, spans: Iterable[TurnSpan]) -> None:
+    def clear_decisions_on_uses(self, spans: Iterable[TurnSpan]) -> None:
         self._session.apply(undecide_name(self._session.document, spans))
 
-    def replace_selection(self) -> None:
+    def ask_pseudonym_for_selection(self) -> None:
         """Ask for a pseudonym for the selected text, which is useful when Stet has missed a name."""
         name = " ".join(self._text.selected_text.split()).strip(",.?")
         if len(name) > _MAX_NAME_LENGTH or not any(map(str.isalnum, name)):
             self._say("Select a name first.")
             return
-        with errors_shown(self._text):
+        with showing_errors(self._text):
             if pseudonym := ask_text(
-                self._text, "Pseudonym", f"Exports replace “{name}” with:", self.offer(None)
+                self._text, "Pseudonym", f"Exports replace “{name}” with:", self.suggest_pseudonym(None)
             ):
-                self.set_name(name, pseudonym)
+                self.set_pseudonym_for_name(name, pseudonym)
 
-    def save_key(self) -> None:
+    def save_pseudonym_key(self) -> None:
         """Save a CSV table of the real names and their pseudonyms.
 
         The file dialog starts in the home folder, so that the table doesn't end up among the exports.
@@ -158,14 +159,14 @@ class NameDecider:
         start, title = Path.home() / "Key to the pseudonyms.csv", "Save the Key, Apart From the Exports"
         name, _ = QFileDialog.getSaveFileName(self._text, title, str(start), "CSV (*.csv)")
         path = Path(name if name.lower().endswith(".csv") else f"{name}.csv")
-        if name and (path == Path(name) or may_replace(self._text, path)):
-            with errors_shown(self._text):
-                refuse_to_overwrite_input(path, self._session.work.protected)
+        if name and (path == Path(name) or confirm_overwrite(self._text, path)):
+            with showing_errors(self._text):
+                refuse_to_overwrite_input(path, self._session.work.protected_paths)
                 refuse_among_exports(path)
                 write_key_csv(
                     path,
                     (
-                        *self._listing.entries(),
+                        *self._pseudonym_list.entries(),
                         *names_replaced_individually(self._session.document.transcript),
                     ),
                 )

@@ -15,7 +15,7 @@ from editor.names.rows import PassageDelegate, name_row, use_row
 from editor.page.list_panel import ListPanel
 from editor.page.page import Page
 from editor.shell.commands import Command, Commands
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.jobs import Job, Lane, LatestJob, Worker
 from editor.shell.widgets import button, label, replace_table_rows, row, table, with_accessible_name
 from editor.words.language import LanguageTracker
@@ -47,19 +47,19 @@ class NamesPanel(ListPanel):
     def __init__(
         self,
         text: Page,
-        listing: UserPseudonyms,
+        pseudonym_list: UserPseudonyms,
         languages: LanguageTracker,
         commands: Commands,
         lane: Lane,
         say: Callable[[str], None],
     ) -> None:
         super().__init__(text.session)
-        self._text, self._listing, self._commands = text, listing, commands
+        self._text, self._pseudonym_list, self._commands = text, pseudonym_list, commands
         self._languages = languages
-        self._deciding, self._marks = NameDecider(text, listing, say), NameHighlights(text)
-        self._found: list[Candidate] = []
+        self._decider, self._highlights = NameDecider(text, pseudonym_list, say), NameHighlights(text)
+        self._candidates: list[Candidate] = []
         self._turns: Sequence[Turn] = ()
-        """The transcript's turns as they were when `_found` was computed."""
+        """The transcript's turns as they were when `_candidates` was computed."""
         self._job = LatestJob(lane)
         self._has_failed = False
         self._is_opening = True
@@ -72,7 +72,7 @@ class NamesPanel(ListPanel):
             rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             rows.setMinimumHeight(_MIN_LIST_HEIGHT)
         self.pseudonym = with_accessible_name("Pseudonym", QLineEdit(placeholderText="Pseudonym"))
-        commands.add(*self._own_commands())
+        commands.add(*self._make_commands())
         self.lay_out(
             button("Edit list…", commands["names.list"]),
             self.names,
@@ -93,26 +93,26 @@ class NamesPanel(ListPanel):
         layout.setStretchFactor(self.uses, 4)
         self.pseudonym.returnPressed.connect(commands["names.replace"].trigger)
         self.pseudonym.returnPressed.connect(self.names.setFocus)
-        self.names.currentItemChanged.connect(lambda: self._show_uses_of_name(is_new=True))
+        self.names.currentItemChanged.connect(lambda: self._show_uses_of_name(is_new_name=True))
         self.uses.currentItemChanged.connect(self._select_use_on_page)
         self.names.clicked.connect(self._select_use_on_page)
         self.uses.clicked.connect(self._select_use_on_page)
-        listing.changed.connect(self._refresh_if_shown)
+        pseudonym_list.changed.connect(self._refresh_if_shown)
         self.session.files_changed.connect(self._refresh_if_shown)
         languages.changed.connect(self._show_hint)
-        self.session.replacing.connect(lambda: self._show_candidates((), []))
+        self.session.about_to_replace.connect(lambda: self._show_candidates((), []))
 
     def refresh(self) -> None:
         document = self.session.document
         transcript, features = document.transcript, document.features
         path, stem, details = self.session.work.path, self.session.work.stem, self.session.work.details
-        template = self._listing.template
+        template = self._pseudonym_list.template
 
         def search_for_names(worker: Worker) -> "list[Candidate]":
             from engine.names.finding.survey import find_name_candidates
             from engine.study.study import with_study_folders
 
-            listed, file_stem = self._listing.entries(), with_study_folders(stem, path)
+            listed, file_stem = self._pseudonym_list.entries(), with_study_folders(stem, path)
             return find_name_candidates(
                 transcript,
                 listed,
@@ -141,36 +141,42 @@ class NamesPanel(ListPanel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._job.cancel()
-        self._marks.set((), ())
+        self._highlights.set_occurrences((), ())
 
-    def _own_commands(self) -> Iterator[Command]:
+    def _make_commands(self) -> Iterator[Command]:
         in_menu = partial(Command, menu="Edit", group=5)
         yield in_menu("names.list", "Pseudon&yms…", self._edit_pseudonym_list, needs_transcript=False)
         yield in_menu(
             "names.selection",
             "G&ive Selection a Pseudonym…",
-            self._deciding.replace_selection,
+            self._decider.ask_pseudonym_for_selection,
             "Ctrl+Shift+P",
             enabled=self._text.has_selection,
         )
-        yield Command("names.key", "Save the &Key to the Pseudonyms…", self._deciding.save_key, (), "File", 2)
-        for verb, key in _KEYS.items():
+        yield Command(
+            "names.key", "Save the &Key to the Pseudonyms…", self._decider.save_pseudonym_key, (), "File", 2
+        )
+        for decision, key in _KEYS.items():
             for id, noun, scope, act, enabled in (
                 ("names", "Name", self.names, self._decide_name, self._can_decide_name),
                 ("use", "This Use of Name", self.uses, self._decide_use, self._can_decide_use),
             ):
-                run, can = partial(act, verb), partial(enabled, verb)
-                yield Command(f"{id}.{verb.lower()}", f"{verb} {noun}", run, key, enabled=can, scope=scope)
+                run, can = partial(act, decision), partial(enabled, decision)
+                yield Command(
+                    f"{id}.{decision.lower()}", f"{decision} {noun}", run, key, enabled=can, scope=scope
+                )
 
     def _edit_pseudonym_list(self) -> None:
-        self._listing.edit(self._text.headers.speakers)
+        self._pseudonym_list.edit(self._text.headers.speakers)
 
     def _make_decision_buttons(self, id: str) -> Iterator[QWidget]:
-        return (button(verb, self._commands[f"{id}.{verb.lower()}"], "compact") for verb in _Decision)
+        return (
+            button(decision, self._commands[f"{id}.{decision.lower()}"], "compact") for decision in _Decision
+        )
 
     @property
     def _selected_name(self) -> "Candidate | None":
-        return self._found[self.names.currentIndex().row()] if self._found else None
+        return self._candidates[self.names.currentIndex().row()] if self._candidates else None
 
     @property
     def _selected_use(self) -> "Occurrence | None":
@@ -186,63 +192,65 @@ class NamesPanel(ListPanel):
         same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in spans)
         return spans if all(same) else ()
 
-    def _can_decide_name(self, verb: _Decision) -> bool:
+    def _can_decide_name(self, decision: _Decision) -> bool:
         return self._selected_name is not None and (
-            verb is not _Decision.UNDECIDE or self._selected_name.entry is not None
+            decision is not _Decision.UNDECIDE or self._selected_name.entry is not None
         )
 
-    def _can_decide_use(self, verb: _Decision) -> bool:
+    def _can_decide_use(self, decision: _Decision) -> bool:
         return (use := self._selected_use) is not None and (
-            use.is_decided if verb is _Decision.UNDECIDE else bool(use.spans)
+            use.is_decided if decision is _Decision.UNDECIDE else bool(use.spans)
         )
 
-    def _decide_name(self, verb: _Decision) -> None:
+    def _decide_name(self, decision: _Decision) -> None:
         name = self._selected_name
         assert name is not None
-        with errors_shown(self):
+        with showing_errors(self):
             pseudonym = {
-                _Decision.REPLACE: self._typed_or_offered_pseudonym(),
+                _Decision.REPLACE: self._typed_or_suggested_pseudonym(),
                 _Decision.KEEP: name.name,
-            }.get(verb)
+            }.get(decision)
             undecided_uses = [use for use in name.occurrences if use.is_open]
             spans = [item for use in undecided_uses for item in self._current_spans_of(use)]
             # Listing "Stone" as kept would also reveal a listed "Mr Stone". For such a part of a listed name,
             # keep only the undecided occurrences and leave the list unchanged.
-            keeps_part = verb is _Decision.KEEP and name.owners and all(use.spans for use in undecided_uses)
+            keeps_part = (
+                decision is _Decision.KEEP and name.owners and all(use.spans for use in undecided_uses)
+            )
             if (
-                verb is not _Decision.REPLACE
+                decision is not _Decision.REPLACE
                 and not keeps_part
-                and not self._deciding.confirm_unlisting(name.name)
+                and not self._decider.confirm_unlisting(name.name)
             ):
                 return
-            if keeps_part or (verb is _Decision.REPLACE and name.entry):
-                self._deciding.set_uses(spans, None if keeps_part else pseudonym)
+            if keeps_part or (decision is _Decision.REPLACE and name.entry):
+                self._decider.replace_or_keep_uses(spans, None if keeps_part else pseudonym)
             if not keeps_part:
-                self._deciding.set_name(name.name, pseudonym)
+                self._decider.set_pseudonym_for_name(name.name, pseudonym)
             if pseudonym:
-                _select_next_undecided(self.names, [bool(item.open) for item in self._found])
+                _select_next_undecided(self.names, [bool(item.open) for item in self._candidates])
 
-    def _decide_use(self, verb: _Decision) -> None:
+    def _decide_use(self, decision: _Decision) -> None:
         name, use, spans = (
             self._selected_name,
             self._selected_use,
             self._current_spans_of(self._selected_use),
         )
         assert name is not None and use is not None
-        if verb is _Decision.KEEP and not self._deciding.confirm_keeping_use(use):
+        if decision is _Decision.KEEP and not self._decider.confirm_keeping_use(use):
             return
-        with errors_shown(self):
-            if verb is _Decision.UNDECIDE:
-                self._deciding.clear_uses(spans)
+        with showing_errors(self):
+            if decision is _Decision.UNDECIDE:
+                self._decider.clear_decisions_on_uses(spans)
             elif spans:
-                self._deciding.set_uses(
-                    spans, self._typed_or_offered_pseudonym() if verb is _Decision.REPLACE else None
+                self._decider.replace_or_keep_uses(
+                    spans, self._typed_or_suggested_pseudonym() if decision is _Decision.REPLACE else None
                 )
                 _select_next_undecided(self.uses, [use.is_open for use in name.occurrences])
         self._refresh_if_shown()
 
-    def _typed_or_offered_pseudonym(self) -> str:
-        return " ".join(self.pseudonym.text().split()) or self._deciding.offer(self._selected_name)
+    def _typed_or_suggested_pseudonym(self) -> str:
+        return " ".join(self.pseudonym.text().split()) or self._decider.suggest_pseudonym(self._selected_name)
 
     def _show_error(self, error: StetError) -> None:
         self._show_candidates((), [])
@@ -251,7 +259,7 @@ class NamesPanel(ListPanel):
         self.hint.setText(f"{error}.")
 
     def _show_candidates(self, turns: Sequence[Turn], found: "list[Candidate]") -> None:
-        current, self._turns, self._found = self._selected_name, turns, found
+        current, self._turns, self._candidates = self._selected_name, turns, found
         self._has_failed = False
         self.names.blockSignals(True)
         replace_table_rows(self.names, [name_row(item, self._text.theme) for item in found])
@@ -263,9 +271,9 @@ class NamesPanel(ListPanel):
         self.names.blockSignals(False)
         self.summary.setText(f"{len(open_rows):,} undecided" if open_rows else "None undecided")
         self._show_hint()
-        self._marks.set(turns, (use for item in found for use in item.occurrences))
+        self._highlights.set_occurrences(turns, (use for item in found for use in item.occurrences))
         self._show_uses_of_name(
-            is_new=not (current and self._selected_name and current.name == self._selected_name.name)
+            is_new_name=not (current and self._selected_name and current.name == self._selected_name.name)
         )
 
     def _show_hint(self) -> None:
@@ -273,28 +281,28 @@ class NamesPanel(ListPanel):
         if not self._has_failed:
             self.hint.setText(_HINT + (_ENGLISH_ONLY.format(language_names(others)) if others else ""))
 
-    def _show_uses_of_name(self, *, is_new: bool) -> None:
+    def _show_uses_of_name(self, *, is_new_name: bool) -> None:
         name = self._selected_name
         self.uses.blockSignals(True)
-        if is_new:
+        if is_new_name:
             self.uses.clear()
         replace_table_rows(
             self.uses, [use_row(use, self._text.theme) for use in (name.occurrences if name else ())]
         )
         self.uses.blockSignals(False)
         # Don't overwrite a pseudonym that the user is typing, unless they selected another name.
-        if is_new or not self.pseudonym.isModified():
+        if is_new_name or not self.pseudonym.isModified():
             with suppress(StetError):
-                self.pseudonym.setText(self._deciding.offer(name) if name else "")
-        if is_new and self.names.hasFocus():
+                self.pseudonym.setText(self._decider.suggest_pseudonym(name) if name else "")
+        if is_new_name and self.names.hasFocus():
             self._select_use_on_page()
         self._commands.refresh()
 
     def _select_use_on_page(self) -> None:
         if spans := self._current_spans_of(self._selected_use):
             turns, (turn, start, _), (last, _, end) = self.session.document.turns, spans[0], spans[-1]
-            first = self._text.mirror.place(position_at_offset((turn, 0), turns[turn].blocks, start))
-            final = self._text.mirror.place(position_at_offset((last, 0), turns[last].blocks, end - 1))
+            first = self._text.mirror.to_view(position_at_offset((turn, 0), turns[turn].blocks, start))
+            final = self._text.mirror.to_view(position_at_offset((last, 0), turns[last].blocks, end - 1))
             length = len(self._text.mirror.view(*final[:2]).text)
             self._text.select(first, final._replace(offset=min(final.offset + 1, length)))
         self._commands.refresh()

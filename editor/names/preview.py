@@ -22,26 +22,31 @@ from engine.formats.projects.project import Project
 from engine.transcript.model import Block, Transcript, Turn
 from engine.transcript.places import position_at_offset
 
-_QUIET_MS = 300
+_REBUILD_DELAY_MS = 300
 _NOTE = "with pseudonyms and suggestions"
 if TYPE_CHECKING:
     from engine.names.finding.survey import Occurrence
 
 
 class ExportPreview(SidePage):
-    def __init__(self, text: Page, listing: UserPseudonyms, lane: Lane) -> None:
+    def __init__(self, text: Page, pseudonym_list: UserPseudonyms, lane: Lane) -> None:
         super().__init__(text, "As exported", _NOTE)
-        self._listing = listing
+        self._pseudonym_list = pseudonym_list
         self._session = Session(self)
         self._headers = Headers(self._session, text.theme)
         self._job = LatestJob(lane)
         text.session.replaced.connect(self._session.close)
-        text.session.updated.connect(debounced(self, _QUIET_MS, self._rebuild_preview))
-        listing.changed.connect(self._rebuild_preview)
+        text.session.updated.connect(debounced(self, _REBUILD_DELAY_MS, self._rebuild_preview))
+        pseudonym_list.changed.connect(self._rebuild_preview)
 
     def command(self) -> Command:
         return Command(
-            "view.exported", "Preview the E&xport", self.toggle, "Ctrl+Shift+B", "View", checked=self.is_on
+            "view.exported",
+            "Preview the E&xport",
+            self.toggle,
+            "Ctrl+Shift+B",
+            "View",
+            checked=self.is_page_shown,
         )
 
     def toggle(self) -> None:
@@ -66,14 +71,14 @@ class ExportPreview(SidePage):
             from engine.names.matching import NameMatcher
             from engine.names.replacing import as_exported
 
-            return as_exported(transcript, NameMatcher(self._listing.entries()), features)
+            return as_exported(transcript, NameMatcher(self._pseudonym_list.entries()), features)
 
         self._job.run(Job("", build_exported_copy, on_done=self._show_transcript, on_error=self._show_error))
 
     def _show_transcript(self, transcript: Transcript) -> None:
         self.note.setText(_NOTE)
         self._session.open(Project(transcript, replace(transcript, turns=())))
-        self.follow()
+        self.scroll_to_match_editor()
 
     def _show_error(self, error: StetError) -> None:
         self.note.setText(f"{error}.")
@@ -95,14 +100,14 @@ def paint_name_highlight(
 
 
 class NameHighlights:
-    """Highlights names in the editor. An edited block loses its highlights until `set` is called again."""
+    """Highlights names in the editor. An edited block has none until `set_occurrences` is next called."""
 
     def __init__(self, text: Page) -> None:
         self._text = text
         self._by_block: dict[int, tuple[Block, list[tuple[int, int, bool]]]] = {}
         text.layers.append(self._paint_names)
 
-    def set(self, turns: Sequence[Turn], uses: Iterable["Occurrence"]) -> None:
+    def set_occurrences(self, turns: Sequence[Turn], uses: Iterable["Occurrence"]) -> None:
         self._by_block = {}
         for use in uses:
             for turn, start, end in use.spans if use.is_open or use.pseudonym else ():

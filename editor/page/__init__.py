@@ -1,1 +1,1 @@
-"""The page: the transcript as it is shown and typed in."""
+"""The page: the widget that shows the transcript and lets the user edit it."""

@@ -20,11 +20,13 @@ TEXT_SIZE = Setting("view.text_size", DEFAULT_SIZE, SIZES)
 _MAX_NAME_PIXELS = 220
 
 
-def size_commands(text: Page, settings: Settings, *resized: Callable[[], None]) -> Iterator[Command]:
+def text_size_commands(text: Page, settings: Settings, *on_resize: Callable[[], None]) -> Iterator[Command]:
+    """Apply the stored text size, and yield the commands that change it. Each change calls `on_resize`."""
+
     def set_size(pixels: int) -> None:
         settings.remember(TEXT_SIZE, pixels)
         text.set_text_size(pixels)
-        for follow in resized:
+        for follow in on_resize:
             follow()
 
     def step_size(by: int) -> None:
@@ -38,16 +40,17 @@ def size_commands(text: Page, settings: Settings, *resized: Callable[[], None]) 
 
 
 def theme_commands(theme: Theme) -> Iterator[Command]:
-    def is_chosen(mode: str) -> bool:
+    def is_current_mode(mode: str) -> bool:
         return theme.mode == mode
 
     command = partial(Command, menu="View/&Theme", group=3, needs_transcript=False)
     for mode, title in MODES.items():
         choose = partial(theme.set_mode, mode)
-        yield command(f"view.theme.{mode}", title, choose, checked=partial(is_chosen, mode))
+        yield command(f"view.theme.{mode}", title, choose, checked=partial(is_current_mode, mode))
 
 
 def caret_label(text: Page) -> QLabel:
+    """Create the status-bar label that shows the speaker and the time at the caret."""
     widget = label(role="muted")
     widget.setContentsMargins(8, 0, 8, 0)
 

@@ -21,11 +21,11 @@ class SidePage(QFrame):
         self._column.setContentsMargins(0, 0, 1, 0)
         self.setLayout(self._column)
         self.hide()
-        self._following = False
-        self._follow_soon = debounced(self, 0, self.follow)
-        text.verticalScrollBar().valueChanged.connect(self._schedule_follow)
-        text.cursorPositionChanged.connect(self._schedule_follow)
-        text.session.updated.connect(self._schedule_follow)
+        self._is_scrolling_editor = False
+        self._match_scroll_soon = debounced(self, 0, self.scroll_to_match_editor)
+        text.verticalScrollBar().valueChanged.connect(self._schedule_scroll_match)
+        text.cursorPositionChanged.connect(self._schedule_scroll_match)
+        text.session.updated.connect(self._schedule_scroll_match)
         self.note = label(note, "muted")
         caption = frame("bar", row(label(heading, "heading"), self.note, None, margins=(14, 5)))
         caption.setMinimumWidth(1)
@@ -34,13 +34,13 @@ class SidePage(QFrame):
     def make_page(self) -> Page:
         raise NotImplementedError
 
-    def is_on(self) -> bool:
+    def is_page_shown(self) -> bool:
         return self.page is not None
 
     def match_text_size(self) -> None:
         if self.page is not None:
             self.page.set_text_size(self.text.text_size)
-            self._follow_soon()
+            self._match_scroll_soon()
 
     def toggle(self) -> None:
         if self.page is None:
@@ -49,7 +49,7 @@ class SidePage(QFrame):
                 Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
             )
             self.page.verticalScrollBar().actionTriggered.connect(
-                debounced(self.page, 0, self._scroll_main_page)
+                debounced(self.page, 0, self._scroll_editor_to_match)
             )
             self._column.addWidget(self.page)
             self.match_text_size()
@@ -59,27 +59,27 @@ class SidePage(QFrame):
             self.text.setFocus()
         self.setVisible(self.page is not None)
 
-    def _schedule_follow(self) -> None:
-        if self.page is not None and not self._following:
-            self._follow_soon()
+    def _schedule_scroll_match(self) -> None:
+        if self.page is not None and not self._is_scrolling_editor:
+            self._match_scroll_soon()
 
-    def follow(self) -> None:
+    def scroll_to_match_editor(self) -> None:
         """Scroll this page so that the caret's line, or else the top line, is level on both pages."""
         text = self.text
         if self.page is not None:
-            position = text.caret if text.is_caret_in_sight() else text.top
+            position = text.caret if text.is_caret_visible() else text.first_visible_position
             self.page.scroll_line_to(
                 _matching_position(text, self.page, position), text.y_of(position) - self.page.y()
             )
 
-    def _scroll_main_page(self) -> None:
+    def _scroll_editor_to_match(self) -> None:
         if self.page is not None:
-            self._following = True
-            top = self.page.top
+            self._is_scrolling_editor = True
+            top = self.page.first_visible_position
             self.text.scroll_line_to(
                 _matching_position(self.page, self.text, top), self.page.y_of(top) + self.page.y()
             )
-            self._following = False
+            self._is_scrolling_editor = False
 
 
 def _matching_position(page: Page, other: Page, position: Position) -> Position:
@@ -92,6 +92,8 @@ def _matching_position(page: Page, other: Page, position: Position) -> Position:
 
 
 class OriginalPage(Page):
+    """A page that shows the text without any suggestions."""
+
     @property
     def features(self) -> None:
         return None
@@ -109,7 +111,7 @@ class OriginalSidePage(SidePage):
             "Ctrl+D",
             "View",
             icon="columns-2",
-            checked=self.is_on,
+            checked=self.is_page_shown,
         )
 
     def make_page(self) -> Page:

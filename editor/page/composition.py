@@ -19,7 +19,7 @@ class Composition:
     def __init__(self, page: QTextEdit, draw: Callable[[QInputMethodEvent], None]) -> None:
         """`draw` is Qt's own handler of the page's input-method events."""
         self._page, self._draw = page, draw
-        self._shown: tuple[QTextCursor, QInputMethodEvent] | None = None
+        self._preedit: tuple[QTextCursor, QInputMethodEvent] | None = None
         self.is_drawing = False
 
     def show(self, event: QInputMethodEvent) -> None:
@@ -33,12 +33,12 @@ class Composition:
                 text, [item for item in attributes if item.type != _Kind.Selection]
             )
             self._send_to_qt(unfinished)
-            self._shown = self._page.textCursor(), unfinished
+            self._preedit = self._page.textCursor(), unfinished
 
     def hide(self) -> None:
-        if self._shown is None:
+        if self._preedit is None:
             return
-        row, self._shown = self._shown[0].block(), None
+        row, self._preedit = self._preedit[0].block(), None
         self.is_drawing = True
         # If Qt's own editing has split or joined the row, search all rows for the pre-edit text.
         for block in [row] if row.layout().preeditAreaText() else self._rows_with_preedit_text():
@@ -49,27 +49,30 @@ class Composition:
         self._send_to_qt(QInputMethodEvent("", [_Attribute(_Kind.Cursor, 0, 1)]))
 
     def finish(self) -> None:
-        """Ask the input method to commit or discard its text, before the user's next action."""
+        """Ask the input method to commit or discard its pre-edit text.
+
+        Call this before a command or click.
+        """
         method = QGuiApplication.inputMethod()
         # Windows ignores `commit`, and commits on `reset`.
         for ask in (method.commit, method.reset):
-            if self._shown is not None:
+            if self._preedit is not None:
                 ask()
         self.hide()
 
     @contextmanager
     def temporarily_removed(self) -> Iterator[None]:
         """Remove the pre-edit text while the page is rewritten, then put it back at the caret."""
-        shown = self._shown
+        shown = self._preedit
         self.hide()
         yield
         if shown is not None:
             self.show(shown[1])
 
-    def follow_caret(self) -> None:
-        if self._shown is not None and not self.is_drawing:
+    def hide_if_caret_moved(self) -> None:
+        if self._preedit is not None and not self.is_drawing:
             cursor = self._page.textCursor()
-            if cursor.hasSelection() or cursor.position() != self._shown[0].position():
+            if cursor.hasSelection() or cursor.position() != self._preedit[0].position():
                 self.hide()
 
     def _send_to_qt(self, event: QInputMethodEvent) -> None:

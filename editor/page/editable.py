@@ -51,16 +51,16 @@ class EditablePage(Page):
 
     def __init__(self, session: Session, theme: Theme) -> None:
         self._qt_has_edited = False
-        self.converts_signs = False
+        self.uses_smart_punctuation = False
         """Whether typed quotes, `--` and `...` are converted to curly quotes, dashes and ellipses."""
         self.composition = Composition(self, lambda event: Page.inputMethodEvent(self, event))
         super().__init__(session, theme, Headers(session, theme))
-        self.cursorPositionChanged.connect(self.composition.follow_caret)
-        self.selectionChanged.connect(self.composition.follow_caret)
-        session.replacing.connect(self.composition.hide)
+        self.cursorPositionChanged.connect(self.composition.hide_if_caret_moved)
+        self.selectionChanged.connect(self.composition.hide_if_caret_moved)
+        session.about_to_replace.connect(self.composition.hide)
         self.setAccessibleName("Transcript")
-        self._apply_qt_edit_soon = debounced(self, 0, self._apply_qt_edit)
-        self.document().contentsChange.connect(self._note_qt_edit)
+        self._apply_direct_qt_edit_soon = debounced(self, 0, self._apply_direct_qt_edit)
+        self.document().contentsChange.connect(self._flag_direct_qt_edit)
 
     def insert(self, text: str) -> None:
         """Replace the selection with `text`, as typing does."""
@@ -78,7 +78,7 @@ class EditablePage(Page):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         return menu
 
-    def pop_up(self, menu: QMenu) -> None:
+    def pop_up_at_selection(self, menu: QMenu) -> None:
         """Show a menu under the start of the selection."""
         cursor = self.textCursor()
         cursor.setPosition(cursor.selectionStart())
@@ -92,7 +92,7 @@ class EditablePage(Page):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._apply_qt_edit()
+        self._apply_direct_qt_edit()
         if event.key() not in _MODIFIER_KEYS:
             self.composition.finish()
         move = next((move for key, move in _DELETIONS.items() if event.matches(key)), None)
@@ -101,23 +101,23 @@ class EditablePage(Page):
         elif event.key() == Qt.Key.Key_Backspace:
             self._delete_by_cursor_move(_Move.PreviousCharacter)
         elif text := typed_text(event):
-            self._type(self.textCursor(), text)
+            self._insert_typed_text(self.textCursor(), text)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             event.ignore()
         else:
             before = self.textCursor()
             # Pass the key on without its text, which Qt would type even with Alt held.
             super().keyPressEvent(QKeyEvent(event.type(), event.key(), event.modifiers()))
-            self._apply_qt_edit()
+            self._apply_direct_qt_edit()
             if event.matches(_Key.MoveToStartOfDocument):
                 # Qt scrolls only to the first line, which would hide the speaker's name above it.
                 self.verticalScrollBar().setValue(0)
             if self.textCursor() != before:
-                self.uncover_caret()
+                self.scroll_caret_above_notice()
                 self.moved.emit()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        self._apply_qt_edit()
+        self._apply_direct_qt_edit()
         self.composition.hide()
         cursor = self.textCursor()
         if event.replacementLength():
@@ -130,7 +130,7 @@ class EditablePage(Page):
             or event.replacementLength()
             or (event.preeditString() and cursor.hasSelection())
         ):
-            self._type(cursor, event.commitString())
+            self._insert_typed_text(cursor, event.commitString())
         elif event.preeditString():
             self.typed.emit()
         self.composition.show(event)
@@ -147,7 +147,7 @@ class EditablePage(Page):
     def insertFromMimeData(self, source: QMimeData) -> None:
         if source.hasText():
             # In a drag within the page, Qt has just removed the dragged text, so record that first.
-            self._apply_qt_edit()
+            self._apply_direct_qt_edit()
             self.insert("\n".join((source.text() + ".").splitlines())[:-1])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -178,18 +178,21 @@ class EditablePage(Page):
         if not self._qt_has_edited:
             super().paintEvent(event)
 
-    def _follow(self, change: Change) -> None:
-        super()._follow(change)
+    def _show_change(self, change: Change) -> None:
+        super()._show_change(change)
         if change.caret_after is not None:
             self.move_caret(change.caret_after)
 
     @contextmanager
-    def _keeping_place(self, *, by_caret: bool = False) -> Iterator[None]:
-        with self.composition.temporarily_removed(), super()._keeping_place(by_caret=by_caret):
+    def _preserving_selection_and_scroll(self, *, by_caret: bool = False) -> Iterator[None]:
+        with (
+            self.composition.temporarily_removed(),
+            super()._preserving_selection_and_scroll(by_caret=by_caret),
+        ):
             yield
 
-    def _type(self, cursor: QTextCursor, text: str) -> None:
-        if self.converts_signs and len(text) == 1:
+    def _insert_typed_text(self, cursor: QTextCursor, text: str) -> None:
+        if self.uses_smart_punctuation and len(text) == 1:
             start, end = cursor.selectionStart(), cursor.selectionEnd()
             replaced, text = typographic_form(self.session.document, self.mirror.from_qt(start), text)
             cursor.setPosition(start - replaced)
@@ -203,7 +206,7 @@ class EditablePage(Page):
 
     def _delete_by_cursor_move(self, move: QTextCursor.MoveOperation) -> None:
         cursor = self.textCursor()
-        # A break between two blocks is only visual, so extend the selection until it holds real text.
+        # The row break between two blocks is not in the document, so extend the selection past it.
         while not self._selection_holds_text(cursor) and cursor.movePosition(
             move, QTextCursor.MoveMode.KeepAnchor
         ):
@@ -215,13 +218,13 @@ class EditablePage(Page):
         start, end = self.mirror.from_qt(cursor.selectionStart()), self.mirror.from_qt(cursor.selectionEnd())
         return start[0] != end[0] or bool(text_between(self.session.document, start, end))
 
-    def _note_qt_edit(self) -> None:
+    def _flag_direct_qt_edit(self) -> None:
         """Note that Qt edited the page directly, as it does for rare keys, drags and assistive tools."""
         if not (self.mirror.is_writing or self.composition.is_drawing):
             self._qt_has_edited = True
-            self._apply_qt_edit_soon()
+            self._apply_direct_qt_edit_soon()
 
-    def _apply_qt_edit(self) -> None:
+    def _apply_direct_qt_edit(self) -> None:
         """Undo Qt's direct edit of the page, and apply the same edit to the document instead."""
         if not self._qt_has_edited:
             return

@@ -51,7 +51,7 @@ def editing_commands(
         if data := QApplication.clipboard().mimeData():
             (text.insertFromMimeData if session.is_open else paste_as_new)(data)
 
-    def end_or_join() -> None:
+    def end_or_join_sentence() -> None:
         text.apply_edits("Punctuate", punctuate(session.document, text.shown_selection[1]))
 
     def merge_turns() -> None:
@@ -64,7 +64,7 @@ def editing_commands(
             else "No turns need merging."
         )
 
-    def step_to_turn(by: int) -> None:
+    def move_to_adjacent_turn(by: int) -> None:
         turn, block, offset = text.caret
         inside = by < 0 and (block, offset) != (0, 0)
         text.select(ViewPosition(min(max(turn + by + inside, 0), len(session.document.turns) - 1), 0, 0))
@@ -86,7 +86,7 @@ def editing_commands(
     yield clipboard("edit.paste", "&Paste", paste, "Ctrl+V", needs_transcript=False)
     yield clipboard("edit.select_all", "Select &All", text.selectAll, "Ctrl+A")
 
-    yield Command("edit.sentence", "En&d or Join Sentence", end_or_join, "Ctrl+T", "Edit", 3)
+    yield Command("edit.sentence", "En&d or Join Sentence", end_or_join_sentence, "Ctrl+T", "Edit", 3)
 
     turn = partial(Command, menu="Speakers", group=2)
     yield turn(
@@ -102,5 +102,5 @@ def editing_commands(
         "Ctrl+J",
     )
     yield turn("turn.merge", "Auto-&merge Turns", merge_turns, "Ctrl+Shift+J")
-    yield turn("turn.next", "&Next Turn", partial(step_to_turn, 1), "Ctrl+Down", group=3)
-    yield turn("turn.previous", "&Previous Turn", partial(step_to_turn, -1), "Ctrl+Up", group=3)
+    yield turn("turn.next", "&Next Turn", partial(move_to_adjacent_turn, 1), "Ctrl+Down", group=3)
+    yield turn("turn.previous", "&Previous Turn", partial(move_to_adjacent_turn, -1), "Ctrl+Up", group=3)

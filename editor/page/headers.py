@@ -25,7 +25,7 @@ _HEADING_SIZES = (1.3, 1.12, 1.0)
 class Headers:
     def __init__(self, session: Session, theme: Theme) -> None:
         self._session, self._theme = session, theme
-        self._numbers: dict[str, int] = {}
+        self._speaker_numbers: dict[str, int] = {}
         session.replaced.connect(self._number_speakers)
         session.changed.connect(self._renumber_speakers)
         self._number_speakers()
@@ -33,11 +33,15 @@ class Headers:
     @property
     def speakers(self) -> list[str]:
         """The speakers in order of first appearance. Edits keep this order, and so each speaker's colour."""
-        return list(self._numbers)
+        return list(self._speaker_numbers)
 
     def colour(self, speaker: str | None) -> QColor:
         colours = self._theme.colours
-        return colours.speaker(self._numbers[speaker]) if speaker in self._numbers else QColor(colours.muted)
+        return (
+            colours.speaker(self._speaker_numbers[speaker])
+            if speaker in self._speaker_numbers
+            else QColor(colours.muted)
+        )
 
     def rect(self, row: Row) -> QRectF:
         """The rectangle of the row's header, or an empty one if the row has no header."""
@@ -48,7 +52,7 @@ class Headers:
 
     def heading_rects(self, row: Row) -> list[QRectF]:
         """The rectangle of each heading above the row's header."""
-        count = len(self._session.document.turns[row.turn].headings) if row.opens_turn else 0
+        count = len(self._session.document.turns[row.turn].headings) if row.starts_turn else 0
         height = row.page.heading_height
         top = row.rect.top() - self.rect(row).height() - count * height
         return [QRectF(row.rect.left(), top + at * height, row.rect.width(), height) for at in range(count)]
@@ -69,7 +73,7 @@ class Headers:
         self._paint_headings(painter, row)
         if not (rect := self.rect(row)).isEmpty():
             turn = self._session.document.turns[row.turn]
-            self.write(painter, rect, em, turn.speaker, turn.begins)
+            self.paint_speaker_and_time(painter, rect, em, turn.speaker, turn.begins)
         elif (seconds := self.margin_time(row)) is not None:
             font, time = QApplication.font(), clock(seconds)
             font.setPixelSize(round(em * 0.72))
@@ -81,11 +85,11 @@ class Headers:
     def margin_time(self, row: Row) -> float | None:
         """The time shown in the margin beside a turn's later rows, or None if there is none to show."""
         turns, indent = self._session.document.turns, len(row.text) - len(row.text.lstrip())
-        if row.opens_turn or indent == len(row.text) or not has_timestamps_inside_turn(turns, row.turn):
+        if row.starts_turn or indent == len(row.text) or not has_timestamps_inside_turn(turns, row.turn):
             return None
         return time_at(turns, Position(row.turn, row.block, row.view.source(row.start + indent)))
 
-    def write(
+    def paint_speaker_and_time(
         self, painter: QPainter, rect: QRectF, em: float, speaker: str | None, seconds: float | None
     ) -> None:
         font, pen = QApplication.font(), QPointF(rect.left(), rect.bottom() - round(em * 0.22))
@@ -105,21 +109,22 @@ class Headers:
             painter.drawText(pen, clock(seconds))
 
     def _number_speakers(self) -> None:
-        self._numbers = {name: number for number, name in enumerate(self._speaker_names())}
+        self._speaker_numbers = {name: number for number, name in enumerate(self._speaker_names())}
 
     def _renumber_speakers(self, change: Change) -> None:
+        """Update the speakers' numbers, which decide their colours, after a change to whole turns."""
         if all(isinstance(splice, BlockSplice) for splice in change.splices):
             return
         present = dict.fromkeys(self._speaker_names())
-        new = [name for name in present if name not in self._numbers]
+        new = [name for name in present if name not in self._speaker_numbers]
         # If a name appeared and another vanished, the speaker was renamed, and keeps their number.
-        order = [name if name in present or not new else new.pop(0) for name in self._numbers] + new
-        self._numbers = {
+        order = [name if name in present or not new else new.pop(0) for name in self._speaker_numbers] + new
+        self._speaker_numbers = {
             name: number for number, name in enumerate(name for name in order if name in present)
         }
 
     def _speaker_names(self) -> list[str]:
-        """The transcript's own speakers, then those that the user added."""
+        """The speakers that came with the transcript, followed by those that the user added."""
         document = self._session.document
         added = document.added_speakers
         return [*(name for name in speaker_names(document) if name not in added), *added]
@@ -144,6 +149,6 @@ class PinnedHeader(QWidget):
             return
         rect = QRectF(self._layout.left, 0, self._layout.width, self.height() - 3)
         with QPainter(self) as painter:
-            self._headers.write(painter, rect, self._layout.em, *heading)
+            self._headers.paint_speaker_and_time(painter, rect, self._layout.em, *heading)
             painter.setPen(QColor(self._theme.colours.line))
             painter.drawLine(QLineF(rect.left(), self.height() - 1, rect.right(), self.height() - 1))

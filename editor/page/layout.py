@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 _LINE_HEIGHT = 1.62
 _CHARACTERS_PER_LINE = 76
 _WIDTH_SAMPLE = "so we went over in June to help, and I never really stopped. "
-_MAX_ROWS_SHAPED_AT_ONCE = 3
+_MAX_ROWS_LAID_OUT_AT_ONCE = 3
 _MIN_MARGIN_EMS = 3.6
 """The smallest left margin, which is wide enough for a time with hours."""
 
@@ -37,37 +37,39 @@ class RowSpacing(IntFlag):
     PARAGRAPH_END = 2
     TURN_END = 4
     FOLDED = 8
-    """Accepted removals have emptied the row, so it is hidden."""
+    """The row is hidden, because the user accepted the removal of all its text."""
     HEADING = 16
-    """This is added once for each heading above the row's header."""
+    """Not a flag but a unit: it is added once for each heading above the row's header."""
 
 
 class PageLayout(QAbstractTextDocumentLayout):
-    rewritten = Signal(float, float)
+    repaint_needed = Signal(float, float)
     """The page must be repainted between these two y coordinates."""
 
     def __init__(self, page: QTextDocument) -> None:
         super().__init__(page)
         self._page = page
         self._heights: list[float] = []
-        self._shaped: list[bool] = []
+        self._is_laid_out: list[bool] = []
         self._tops: list[float] | None = None
         self._view_width = 0.0
         self._option = QTextOption()
         self._option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        self.ink, self.selection = QColor(), QColor()
+        self.text_colour, self.selection = QColor(), QColor()
         self.shows_caret = True
-        self.covered = 0
+        self.covered_height = 0
         """The height in pixels of the strip at the bottom of the viewport that a notice covers."""
         self.left = self.width = self.em = 0.0
-        self.fit(800)
+        self.fit_to_width(800)
 
-    def fit(self, view_width: float) -> None:
+    def fit_to_width(self, view_width: float) -> None:
         """Centre a text column of readable width in a viewport that is `view_width` wide."""
         font = self._page.defaultFont()
         metrics, em = QFontMetricsF(font), float(max(font.pixelSize(), 1))
-        self._advance = metrics.horizontalAdvance(_WIDTH_SAMPLE) / len(_WIDTH_SAMPLE)
-        width = round(max(min(self._advance * _CHARACTERS_PER_LINE, view_width - em * 5), em * 6))
+        self._mean_character_width = metrics.horizontalAdvance(_WIDTH_SAMPLE) / len(_WIDTH_SAMPLE)
+        width = round(
+            max(min(self._mean_character_width * _CHARACTERS_PER_LINE, view_width - em * 5), em * 6)
+        )
         spare = max(view_width - width, 0)
         self._view_width, self.left = view_width, round(max(spare / 2, min(spare, em * _MIN_MARGIN_EMS)))
         if (width, em) != (self.width, self.em):
@@ -75,12 +77,12 @@ class PageLayout(QAbstractTextDocumentLayout):
             self.line_height, self.header_height = round(em * _LINE_HEIGHT), round(em * 1.35)
             self.heading_height = round(em * 2.2)
             self.baseline = round((self.line_height + metrics.capHeight()) / 2)
-            self._heights, self._shaped = [], []
+            self._heights, self._is_laid_out = [], []
             self.documentChanged(0, 0, self._page.characterCount())
         self.documentSizeChanged.emit(self.documentSize())
 
     @property
-    def tops(self) -> list[float]:
+    def row_tops(self) -> list[float]:
         """The y coordinate of each row's top, including its header, and then of the last row's bottom."""
         if self._tops is None:
             self._tops = list(accumulate(self._heights, initial=round(self.em * 0.5)))
@@ -88,21 +90,21 @@ class PageLayout(QAbstractTextDocumentLayout):
 
     def row_at(self, y: float) -> int:
         """The index of the row at height `y`. Above the top of the page, it is the first visible row."""
-        return min(bisect_right(self.tops, max(y, self.tops[0])) - 1, len(self._heights) - 1)
+        return min(bisect_right(self.row_tops, max(y, self.row_tops[0])) - 1, len(self._heights) - 1)
 
-    def rows_in(self, top: float, bottom: float) -> range:
+    def rows_between(self, top: float, bottom: float) -> range:
         return range(self.row_at(top), self.row_at(bottom) + 1)
 
     def lay_out_rows_between(self, top: float, bottom: float) -> float:
         """Lay out the rows from `top` to `bottom`. Return how far that moved the rows already laid out."""
-        rows = self.rows_in(top, bottom)
-        fixed = next((row for row in rows if self._shaped[row]), rows.start)
-        before = self.tops[fixed]
+        rows = self.rows_between(top, bottom)
+        fixed = next((row for row in rows if self._is_laid_out[row]), rows.start)
+        before = self.row_tops[fixed]
         for row in rows:
-            if not self._shaped[row]:
+            if not self._is_laid_out[row]:
                 self._lay_out_row(row, self._page.findBlockByNumber(row))
         self._emit_document_size()
-        return self.tops[fixed] - before
+        return self.row_tops[fixed] - before
 
     def documentChanged(self, start: int, removed: int, added: int) -> None:
         page = self._page
@@ -110,30 +112,30 @@ class PageLayout(QAbstractTextDocumentLayout):
         first = block.blockNumber()
         end = page.findBlock(min(start + added, page.characterCount() - 1)).blockNumber() + 1
         old_end = end - (page.blockCount() - len(self._heights))
-        self._shaped[first:old_end] = [False] * (end - first)
+        self._is_laid_out[first:old_end] = [False] * (end - first)
         if old_end != end:
             estimates = []
             for _ in range(first, end):
-                lines = ceil(block.length() * self._advance * 1.03 / self.width)
+                lines = ceil(block.length() * self._mean_character_width * 1.03 / self.width)
                 estimates.append(self._row_height(lines, block.userState()))
                 block = block.next()
             self._heights[first:old_end], self._tops = estimates, None
-        if end - first <= _MAX_ROWS_SHAPED_AT_ONCE:
+        if end - first <= _MAX_ROWS_LAID_OUT_AT_ONCE:
             for row in range(first, end):
                 self._lay_out_row(row, page.findBlockByNumber(row))
-        in_place = self._tops is not None and end - first <= _MAX_ROWS_SHAPED_AT_ONCE
+        in_place = self._tops is not None and end - first <= _MAX_ROWS_LAID_OUT_AT_ONCE
         self._emit_document_size()
-        top = self.tops[first]
-        self.rewritten.emit(top, self.tops[end] if in_place else inf)
+        top = self.row_tops[first]
+        self.repaint_needed.emit(top, self.row_tops[end] if in_place else inf)
 
     def blockBoundingRect(self, block: QTextBlock) -> QRectF:
         row = block.blockNumber()
         if not 0 <= row < len(self._heights):
             return QRectF()
-        if not self._shaped[row]:
+        if not self._is_laid_out[row]:
             self._lay_out_row(row, block)
             self._emit_document_size()
-        top = self.tops[row] + self._header_height_of(block.userState())
+        top = self.row_tops[row] + self._header_height_of(block.userState())
         return QRectF(self.left, top, self.width, block.layout().lineCount() * self.line_height)
 
     def hitTest(self, point: QPointF, accuracy: Qt.HitTestAccuracy) -> int:  # type: ignore[override]
@@ -151,8 +153,8 @@ class PageLayout(QAbstractTextDocumentLayout):
     def draw(self, painter: QPainter, context: QAbstractTextDocumentLayout.PaintContext) -> None:
         clip, caret = context.clip, context.cursorPosition if self.shows_caret else -1
         selected = [(item.cursor.selectionStart(), item.cursor.selectionEnd()) for item in context.selections]
-        painter.setPen(self.ink)
-        for row in self.rows_in(clip.top(), clip.bottom()):
+        painter.setPen(self.text_colour)
+        for row in self.rows_between(clip.top(), clip.bottom()):
             block = self._page.findBlockByNumber(row)
             origin, layout = self.blockBoundingRect(block).topLeft(), block.layout()
             first, length = block.position(), block.length()
@@ -172,7 +174,7 @@ class PageLayout(QAbstractTextDocumentLayout):
                 layout.drawCursor(painter, origin, layout.preeditAreaPosition() - caret - 2, 2)
 
     def documentSize(self) -> QSizeF:
-        return QSizeF(self._view_width, self.tops[-1] + max(self.em * 8, self.covered + self.em))
+        return QSizeF(self._view_width, self.row_tops[-1] + max(self.em * 8, self.covered_height + self.em))
 
     def frameBoundingRect(self, frame: QTextFrame) -> QRectF:
         return QRectF(QPointF(), self.documentSize())
@@ -197,7 +199,7 @@ class PageLayout(QAbstractTextDocumentLayout):
             line.setPosition(QPointF(0, lines * self.line_height + self.baseline - line.ascent()))
             lines += 1
         layout.endLayout()
-        self._shaped[row] = True
+        self._is_laid_out[row] = True
         if (height := self._row_height(lines, block.userState())) != self._heights[row]:
             self._heights[row], self._tops = height, None
 

@@ -4,9 +4,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
-from editor.shell.widgets import Item, column, debounced, label, row
+from editor.shell.widgets import LayoutItem, column, debounced, label, row
 
-_QUIET_MS = 300
+_REFRESH_DELAY_MS = 300
 
 
 class ListPanel(QWidget):
@@ -16,10 +16,11 @@ class ListPanel(QWidget):
         super().__init__()
         self.session = session
         self.summary, self.hint = label(role="heading"), label(role="muted", wrap=True)
-        session.updated.connect(debounced(self, _QUIET_MS, self._refresh_if_shown))
+        session.updated.connect(debounced(self, _REFRESH_DELAY_MS, self._refresh_if_shown))
         session.replaced.connect(self._refresh_if_shown)
 
-    def lay_out(self, corner: QWidget, listing: QWidget, *below: Item) -> None:
+    def lay_out(self, corner: QWidget, listing: QWidget, *below: LayoutItem) -> None:
+        """Arrange the panel: the summary with `corner` at its right, the hint, `listing`, and `below`."""
         heading = row(self.summary, None, corner)
         self.setLayout(column(heading, self.hint, 2, listing, *below, margins=(16, 14)))
         self.setFocusProxy(listing)

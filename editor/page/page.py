@@ -34,7 +34,7 @@ class Page(QTextEdit):
     def __init__(self, session: Session, theme: Theme, headers: Headers) -> None:
         super().__init__()
         self.session, self.theme = session, theme
-        self._shaping = False
+        self._is_adjusting_scroll = False
         text = QTextDocument(self)
         text.setUndoRedoEnabled(False)
         self.page_layout = PageLayout(text)
@@ -55,10 +55,10 @@ class Page(QTextEdit):
         self._load_document()
         self._apply_theme_colours()
         self.set_text_size(DEFAULT_SIZE)
-        self.page_layout.rewritten.connect(self._repaint_between)
+        self.page_layout.repaint_needed.connect(self._repaint_between)
         session.replaced.connect(self._load_document)
-        session.toggled.connect(self.reload)
-        session.changed.connect(self._follow)
+        session.features_changed.connect(self.reload)
+        session.changed.connect(self._show_change)
         session.updated.connect(self.pinned.update)
         theme.changed.connect(self._apply_theme_colours)
 
@@ -68,24 +68,28 @@ class Page(QTextEdit):
 
     @property
     def caret(self) -> Position:
-        return self.mirror.source(self.mirror.from_qt(self.textCursor().position()))
+        return self.mirror.to_source(self.mirror.from_qt(self.textCursor().position()))
 
     @property
     def shown_selection(self) -> tuple[ViewPosition, ViewPosition]:
+        """The selection's start and end in the displayed text. Both are the caret if nothing is selected."""
         cursor = self.textCursor()
         return self.mirror.from_qt(cursor.selectionStart()), self.mirror.from_qt(cursor.selectionEnd())
 
     @property
     def selection(self) -> tuple[Position, Position] | None:
-        """The selection in the source text. If it starts in a replacement, it includes the replaced words."""
+        """The selection's start and end in the source text, or None if nothing is selected.
+
+        If it starts inside a suggested rewording, it includes all the original words of that suggestion.
+        """
         start, end = self.shown_selection
         if start == end:
             return None
-        first = self.mirror.source(start)
+        first = self.mirror.to_source(start)
         for span in self.mirror.view(start.turn, start.block).spans:
             if span.suggestion.feature.rewords and span.start <= start.offset < span.end:
                 first = first._replace(offset=span.suggestion.start)
-        return first, self.mirror.source(end)
+        return first, self.mirror.to_source(end)
 
     @property
     def selected_text(self) -> str:
@@ -114,19 +118,19 @@ class Page(QTextEdit):
         return self.document().defaultFont().pixelSize()
 
     @property
-    def top(self) -> Position:
+    def first_visible_position(self) -> Position:
         """The position at the start of the first visible line."""
         return self.position_at(QPointF(0, 0))
 
     def has_selection(self) -> bool:
         return self.textCursor().hasSelection()
 
-    def is_caret_in_sight(self) -> bool:
+    def is_caret_visible(self) -> bool:
         return self.viewport().rect().intersects(self.cursorRect())
 
     def position_at(self, point: QPointF) -> Position:
         """The position nearest to a point of the viewport."""
-        return self.mirror.source(self.mirror.from_qt(self.cursorForPosition(point.toPoint()).position()))
+        return self.mirror.to_source(self.mirror.from_qt(self.cursorForPosition(point.toPoint()).position()))
 
     def select(self, start: ViewPosition, end: ViewPosition | None = None) -> None:
         """Set the caret or selection, and scroll it into view."""
@@ -134,11 +138,11 @@ class Page(QTextEdit):
         self._set_cursor(start, end or start)
 
     def move_caret(self, position: Position) -> None:
-        self.select(self.mirror.place(position))
+        self.select(self.mirror.to_view(position))
 
     def y_of(self, position: Position) -> int:
         """Return the distance in pixels from the top of the viewport to a position's line."""
-        return self._y_in_viewport(self.mirror.to_qt(self.mirror.place(position)))
+        return self._y_in_viewport(self.mirror.to_qt(self.mirror.to_view(position)))
 
     def scroll_line_to(self, position: Position, y: int) -> None:
         """Scroll until a position's line is `y` below the top of the viewport."""
@@ -147,16 +151,16 @@ class Page(QTextEdit):
         bar.setValue(bar.value() + distance)
         self._lay_out_visible_rows()
 
-    def set_covered(self, pixels: int) -> None:
+    def set_covered_height(self, pixels: int) -> None:
         """Record the height that a notice covers at the bottom, so that all text can scroll above it."""
-        self.page_layout.covered = pixels
+        self.page_layout.covered_height = pixels
         self._fit_to_viewport()
 
-    def uncover_caret(self) -> None:
+    def scroll_caret_above_notice(self) -> None:
         """If a notice covers the caret's line, scroll just far enough to show that line."""
-        covered, bar = self.page_layout.covered, self.verticalScrollBar()
+        covered, bar = self.page_layout.covered_height, self.verticalScrollBar()
         overlap = self.cursorRect().bottom() + _HIGHLIGHT_OVERHANG - (self.viewport().height() - covered)
-        if covered and overlap > 0 and self.is_caret_in_sight():
+        if covered and overlap > 0 and self.is_caret_visible():
             bar.setValue(bar.value() + overlap)
 
     def set_text_size(self, pixels: int) -> None:
@@ -165,20 +169,20 @@ class Page(QTextEdit):
         # Widen the spaces, to fit the symbol for a restored space and the highlight of a mark.
         font.setWordSpacing(pixels * 0.08)
         font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-        with self._keeping_place(by_caret=True):
+        with self._preserving_selection_and_scroll(by_caret=True):
             self.setFont(font)
             self.document().setDefaultFont(font)
             self.setViewportMargins(0, round(pixels * 1.5), 0, 0)
             self._fit_to_viewport()
 
-    def row(self, number: int, sight: tuple[float, float] = (-inf, inf)) -> Row:
+    def row(self, number: int, paint_range: tuple[float, float] = (-inf, inf)) -> Row:
         (turn, block, start), text = self.mirror.row(number)
         qt_block = self.document().findBlockByNumber(number)
         rect = self.page_layout.blockBoundingRect(qt_block)
         view = self.mirror.view(turn, block)
         has_header = bool(max(qt_block.userState(), 0) & RowSpacing.HEADER.value)
         return Row(
-            turn, block, view, start, text, rect, qt_block.layout(), self.page_layout, has_header, sight
+            turn, block, view, start, text, rect, qt_block.layout(), self.page_layout, has_header, paint_range
         )
 
     def row_under(self, point: QPointF) -> tuple[Row, QPointF]:
@@ -188,23 +192,23 @@ class Page(QTextEdit):
 
     def repaint_block(self, turn: int, block: int) -> None:
         if turn < len(self.mirror.turns) and block < len(self.mirror.turns[turn].blocks):
-            rows, tops = self.mirror.rows_of(turn, block), self.page_layout.tops
+            rows, tops = self.mirror.rows_of(turn, block), self.page_layout.row_tops
             self._repaint_between(tops[rows.start], tops[rows.stop])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         scroll = self.verticalScrollBar().value()
-        sight = event.rect().top() + scroll, event.rect().bottom() + scroll
+        paint_range = event.rect().top() + scroll, event.rect().bottom() + scroll
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(0, -scroll)
-            for number in self.page_layout.rows_in(*sight):
-                row, tops = self.row(number, sight), self.page_layout.tops
+            for number in self.page_layout.rows_between(*paint_range):
+                row, tops = self.row(number, paint_range), self.page_layout.row_tops
                 for layer in self.layers if tops[number] < tops[number + 1] else ():
                     layer(painter, row)
         super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        with self._keeping_place():
+        with self._preserving_selection_and_scroll():
             super().resizeEvent(event)
             self._fit_to_viewport()
 
@@ -219,7 +223,7 @@ class Page(QTextEdit):
         return data
 
     def _fit_to_viewport(self) -> None:
-        self.page_layout.fit(self.viewport().width())
+        self.page_layout.fit_to_width(self.viewport().width())
         self.pinned.setGeometry(0, 0, self.viewport().width(), self.viewportMargins().top())
         self.pinned.update()
 
@@ -232,7 +236,7 @@ class Page(QTextEdit):
         if is_last and point.y() > row.rect.bottom() - self.page_layout.em * 0.5:
             return None
         seconds = (
-            time_at(turns, self.top)
+            time_at(turns, self.first_visible_position)
             if has_timestamps_inside_turn(turns, row.turn)
             else turns[row.turn].begins
         )
@@ -257,14 +261,14 @@ class Page(QTextEdit):
         self.viewport().update()
 
     def reload(self) -> None:
-        """Write the whole page again from the document."""
-        with self._keeping_place(by_caret=True):
+        """Rebuild all of the page's text from the document."""
+        with self._preserving_selection_and_scroll(by_caret=True):
             self.mirror.load(self.session.document.turns, self.features)
         self.viewport().update()
 
-    def _follow(self, change: Change) -> None:
-        with self._keeping_place():
-            self.mirror.follow(self.session.document.turns, change)
+    def _show_change(self, change: Change) -> None:
+        with self._preserving_selection_and_scroll():
+            self.mirror.apply_change(self.session.document.turns, change)
         if swapped := change.swapped_blocks():
             for turn, block in swapped:
                 self.repaint_block(turn, block)
@@ -272,16 +276,16 @@ class Page(QTextEdit):
             self.viewport().update()
 
     @contextmanager
-    def _keeping_place(self, *, by_caret: bool = False) -> Iterator[None]:
+    def _preserving_selection_and_scroll(self, *, by_caret: bool = False) -> Iterator[None]:
         """Preserve the selection and scroll position while the page is rewritten or laid out again."""
         mirror, bar, cursor = self.mirror, self.verticalScrollBar(), self.textCursor()
-        turns, writes, scroll = mirror.turns, mirror.writes, bar.value()
-        fixed = self.caret if by_caret and self.is_caret_in_sight() else self.top
+        turns, writes, scroll = mirror.turns, mirror.write_count, bar.value()
+        fixed = self.caret if by_caret and self.is_caret_visible() else self.first_visible_position
         y = self.y_of(fixed)
-        ends = [mirror.source(mirror.from_qt(end)) for end in (cursor.anchor(), cursor.position())]
+        ends = [mirror.to_source(mirror.from_qt(end)) for end in (cursor.anchor(), cursor.position())]
         yield
-        if mirror.writes != writes:
-            self._set_cursor(*(mirror.place(relocate_position(turns, mirror.turns, end)) for end in ends))
+        if mirror.write_count != writes:
+            self._set_cursor(*(mirror.to_view(relocate_position(turns, mirror.turns, end)) for end in ends))
         if scroll:
             self.scroll_line_to(relocate_position(turns, mirror.turns, fixed), y)
         else:
@@ -294,10 +298,10 @@ class Page(QTextEdit):
         if ends != (cursor.anchor(), cursor.position()):
             cursor.setPosition(ends[0])
             cursor.setPosition(ends[1], QTextCursor.MoveMode.KeepAnchor)
-            scroll, self._shaping = self.verticalScrollBar().value(), True
+            scroll, self._is_adjusting_scroll = self.verticalScrollBar().value(), True
             self.setTextCursor(cursor)
             self.verticalScrollBar().setValue(scroll)
-            self._shaping = False
+            self._is_adjusting_scroll = False
 
     def _y_in_viewport(self, qt_position: int) -> int:
         cursor = QTextCursor(self.document())
@@ -311,7 +315,7 @@ class Page(QTextEdit):
             self.viewport().height(),
             self.page_layout.line_height,
         )
-        room_below = max(4 * line, self.page_layout.covered + line)
+        room_below = max(4 * line, self.page_layout.covered_height + line)
         low, high = min(line, height // 3), max(height - room_below, height // 3)
         if not low <= y <= high:
             wanted = min(max(y, low), high) if -line < y < height + line else height // 3
@@ -319,20 +323,20 @@ class Page(QTextEdit):
 
     def _lay_out_visible_rows(self) -> None:
         """Lay out the rows in sight. As real heights replace estimates, scroll to keep the text still."""
-        if self._shaping:
+        if self._is_adjusting_scroll:
             return
-        self._shaping = True
+        self._is_adjusting_scroll = True
         bar = self.verticalScrollBar()
         # Rows that turn out shorter than their estimate bring more rows into sight.
         for _ in range(2):
             top, at_end = bar.value(), 0 < bar.value() == bar.maximum()
             moved = self.page_layout.lay_out_rows_between(top, top + self.viewport().height())
             bar.setValue(bar.maximum() if at_end else top and top + round(moved))
-        self._shaping = False
+        self._is_adjusting_scroll = False
 
     def _apply_theme_colours(self) -> None:
         colours = self.theme.colours
-        self.page_layout.ink = QColor(colours.text)
+        self.page_layout.text_colour = QColor(colours.text)
         self.page_layout.selection = tint(colours.accent, MARKER_TINT)
         self.viewport().update()
 

@@ -25,7 +25,7 @@ class Row:
     page: PageLayout
     has_header: bool
     """Whether a speaker's name or a time stands above the row."""
-    sight: tuple[float, float] = (-inf, inf)
+    paint_range: tuple[float, float] = (-inf, inf)
     """The top and bottom of the area that is being painted."""
 
     @property
@@ -33,18 +33,18 @@ class Row:
         return self.start + len(self.text)
 
     @property
-    def opens_turn(self) -> bool:
+    def starts_turn(self) -> bool:
         return self.block == self.start == 0
 
-    def spans(self) -> Iterator[Span]:
+    def visible_spans(self) -> Iterator[Span]:
         """The suggestions in this row's visible lines, or in the paragraph break that ends it."""
-        start, end = self.in_sight()
+        start, end = self.visible_offsets()
         return (span for span in self.view.spans if span.start <= end and start < span.end)
 
-    def in_sight(self) -> tuple[int, int]:
+    def visible_offsets(self) -> tuple[int, int]:
         """Return the start and end of this row's visible lines, as offsets in `view.text`."""
         start, end = self.start, self.end
-        top, bottom = ((y - self.rect.top()) / self.page.line_height for y in self.sight)
+        top, bottom = ((y - self.rect.top()) / self.page.line_height for y in self.paint_range)
         if not self.lines.preeditAreaText():
             start = self._line_start(top - 1) if top >= 2 else start
             end = self._line_start(bottom + 2) if bottom + 2 < self.lines.lineCount() else end
@@ -84,3 +84,4 @@ class Row:
 
 
 Layer = Callable[[QPainter, Row], None]
+"""A function that paints behind the text of one row."""

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.files.pseudonym_switch import current_gate, has_name_decisions
-from editor.files.saving import may_replace
+from editor.files.saving import confirm_overwrite
 from editor.session import Session
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from engine.audio.files import CLIP_FORMATS
@@ -31,11 +31,11 @@ def save_clip_as(
 
     recording, work = session.recording, session.work
     assert recording is not None
-    with errors_shown(parent, "No clip was saved."):
+    with showing_errors(parent, "No clip was saved."):
         gate = current_gate(settings, has_decisions=has_name_decisions(work.document))
         span = f"{clock(begins)}-{clock(ends)}".replace(":", ".")
         if path := _ask_for_clip_path(parent, folder() / f"{gate.file_stem(work.stem)} {span}.wav"):
-            refuse_to_overwrite_input(path, work.protected)
+            refuse_to_overwrite_input(path, work.protected_paths)
             source = Source(work.stem, work.document.transcript, work.document.features)
             sound = status.wait_for("Saving", partial(clip_bytes, recording, begins, ends, path.suffix))
             status.wait_for("Saving", partial(gate.export_clip, sound, source, (begins, ends), path))
@@ -50,4 +50,4 @@ def _ask_for_clip_path(parent: QWidget, start: Path) -> Path | None:
     if Path(name).suffix.lower() in CLIP_FORMATS:
         return Path(name)
     path = Path(name + kinds.get(kind, ".wav"))
-    return path if may_replace(parent, path) else None
+    return path if confirm_overwrite(parent, path) else None

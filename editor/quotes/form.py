@@ -1,4 +1,4 @@
-"""The dialogs for quotes: the template that Copy with Source fills in, and exporting a table of them."""
+"""Two dialogs: one edits the template of Copy with Source, and one exports a table of quotes."""
 
 from pathlib import Path
 
@@ -22,21 +22,23 @@ from engine.formats.writers.quotes import (
 from engine.names.gate import Gate
 from engine.storage.settings import Setting
 
-FORM = Setting("quote.form", DEFAULT_FORM)
+CITATION_TEMPLATE = Setting("quote.form", DEFAULT_FORM)
 _EXAMPLE = Quote("We mended the nets ourselves.", "Ana", 723, 726, "")
 
 
 class QuoteFormDialog(FormDialog):
     def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent, "Format of Quotes", "&Save")
-        self._settings, self._was_on = settings, pseudonym_switch.pseudonyms_are_on(settings)
-        self.text = with_accessible_name("Form", QPlainTextEdit(settings[FORM], tabChangesFocus=True))
+        self._settings, self._pseudonyms_were_on = settings, pseudonym_switch.pseudonyms_are_on(settings)
+        self.text = with_accessible_name(
+            "Form", QPlainTextEdit(settings[CITATION_TEMPLATE], tabChangesFocus=True)
+        )
         self.text.setFixedHeight(self.fontMetrics().lineSpacing() * 4)
         self.example = label(wrap=True)
         self.pseudonyms = QCheckBox("Replace names with &pseudonyms, here and in exports")
-        self.pseudonyms.setChecked(self._was_on)
+        self.pseudonyms.setChecked(self._pseudonyms_were_on)
         # A study's pseudonym setting applies to all its exports, so this dialog may not turn it off.
-        self.pseudonyms.setEnabled(not (settings.study and self._was_on))
+        self.pseudonyms.setEnabled(not (settings.study and self._pseudonyms_were_on))
         fields = ", ".join(f"{{{name}}}" for name in FIELDS)
         advice = label(
             f"Copy with Source fills in {fields}. What is unknown is left out.", "muted", wrap=True
@@ -46,13 +48,13 @@ class QuoteFormDialog(FormDialog):
         self.text.textChanged.connect(self._show_example)
         self._show_example()
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         check_citation_template(self.text.toPlainText())
-        if (on := self.pseudonyms.isChecked()) != self._was_on:
+        if (on := self.pseudonyms.isChecked()) != self._pseudonyms_were_on:
             if on and not (self._settings.study or self._settings.lists.pseudonyms.exists()):
                 raise StetError("There is no list of pseudonyms yet; make one in File > Export")
             pseudonym_switch.switch_pseudonyms(self._settings, on)
-        self._settings[FORM] = self.text.toPlainText()
+        self._settings[CITATION_TEMPLATE] = self.text.toPlainText()
         self.accept()
 
     def _show_example(self) -> None:
@@ -69,10 +71,10 @@ class QuotesDialog(ExportDialog):
         self.setWindowTitle("Export Quotes")
         self.form.limit_to_quotes()
 
-    def _suggestion(self, gate: Gate) -> Path:
-        path = super()._suggestion(gate)
+    def _suggested_path(self, gate: Gate) -> Path:
+        path = super()._suggested_path(gate)
         return path.with_stem(f"{path.stem.removesuffix(' (edited)')} quotes")
 
-    def _note_on_contents(self, tracked: bool) -> str:
+    def _contents_note(self, tracked: bool) -> str:
         count = sum(len(block.comments) for _, _, block in self._work.document.blocks())
         return f"{counted(count, 'quote')}: each comment with its passage, speaker and time."

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from editor.files.pseudonym_switch import current_gate, has_name_decisions
 from editor.page.page import Page
 from editor.shell.commands import Command
-from editor.shell.dialogs import ask, errors_shown, run_dialog
+from editor.shell.dialogs import ask, run_dialog, showing_errors
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 
@@ -41,7 +41,7 @@ class QuoteCommands:
     def _copy_with_source(self) -> None:
         from engine.names.gate import HeldBack
 
-        with errors_shown(self.text, "Nothing was copied."):
+        with showing_errors(self.text, "Nothing was copied."):
             gate = current_gate(self.settings, has_decisions=has_name_decisions(self.text.session.document))
             try:
                 self._copy_through_gate(gate)
@@ -52,11 +52,11 @@ class QuoteCommands:
                     self._copy_through_gate(gate.allowing_undecided())
 
     def _copy_through_gate(self, gate: "Gate") -> None:
-        from editor.quotes.form import FORM
+        from editor.quotes.form import CITATION_TEMPLATE
         from engine.formats.writers.quotes import check_citation_template
         from engine.names.gate import Source
 
-        work, selection, form = self.text.session.work, self.text.selection, self.settings[FORM]
+        work, selection, form = self.text.session.work, self.text.selection, self.settings[CITATION_TEMPLATE]
         check_citation_template(form)
         file = work.stem if gate.is_on else work.name
         source = Source(
@@ -73,7 +73,7 @@ class QuoteCommands:
     def _ask_for_citation_template(self) -> None:
         from editor.quotes.form import QuoteFormDialog
 
-        with errors_shown(self.text):
+        with showing_errors(self.text):
             run_dialog(QuoteFormDialog(self.text, self.settings))
 
     def _ask_to_export_quotes(self) -> None:
@@ -82,7 +82,7 @@ class QuoteCommands:
         work = self.text.session.work
         if any(block.comments for _, _, block in work.document.blocks()):
             folder = self.settings.study.exports if self.settings.study else self.folder()
-            with errors_shown(self.text, "Nothing was exported."):
+            with showing_errors(self.text, "Nothing was exported."):
                 run_dialog(QuotesDialog(self.text, work, folder, self.settings, self.status))
         else:
             self.status.say("The table has a quote for each comment, and there is no comment yet.")

@@ -23,16 +23,16 @@ class EngineChooser:
         self._engines, self._theme = engines, theme
         commands.add(*engines.commands(self._open_engine_list))
         self.button = button("", commands["engine.choose"], "tool")
-        # This puts the arrow after the name.
+        # A right-to-left layout puts the arrow icon after the engine's name.
         self.button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
-        theme.give_icon(self.button, "chevron-down", "muted")
+        theme.set_themed_icon(self.button, "chevron-down", "muted")
         engines.changed.connect(self._show_engine_name)
         self._show_engine_name()
 
     def _show_engine_name(self) -> None:
         engines = self._engines
-        name = engine_label(engines.picked)
-        if engines.picked != engines.chosen:
+        name = engine_label(engines.selected_name)
+        if engines.selected_name != engines.effective_name:
             name += ", in this study's style"
         short = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_PIXELS)
         self.button.setText(f"Engine: {escape_menu_text(short)}")
@@ -40,24 +40,30 @@ class EngineChooser:
 
     def _open_engine_list(self) -> None:
         engines, choices = self._engines, EngineList(self.button, self._theme)
-        for name, item in engines.offered.items():
+        for name, item in engines.listed_engines.items():
             run = partial(engines.choose, name)
             choices.add(
-                item.label, item.about, self._download_size_label(name), run, chosen=name == engines.picked
+                item.label,
+                item.about,
+                self._download_size_label(name),
+                run,
+                chosen=name == engines.selected_name,
             )
-        if engines.picked not in ENGINES:
+        if engines.selected_name not in ENGINES:
             about = "An engine that was trained on this computer."
-            choices.add(engine_label(engines.picked), about, "", engines.ask_trained, chosen=True)
+            choices.add(
+                engine_label(engines.selected_name), about, "", engines.ask_for_trained_engine, chosen=True
+            )
         choices.pop_up(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))
 
     def _download_size_label(self, name: str) -> str:
-        if missing := self._engines.missing(name):
+        if missing := self._engines.missing_models(name):
             return f"{' and '.join(model.size_text for model in missing)} download"
         return "On this computer" if pretrained_models_for(name, [ENGLISH.code]) else "Built in"
 
 
 class EngineList(QFrame):
-    """A menu whose entries have two lines."""
+    """The pop-up list of engines. Each entry shows a name, a download size and a description."""
 
     def __init__(self, parent: QWidget, theme: Theme) -> None:
         super().__init__(parent, Qt.WindowType.Popup)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.shell.commands import Command
-from editor.shell.downloads import Fetch, ask_to_fetch, error_as_sentence, ways_to_retry
+from editor.shell.downloads import ModelFetch, ask_to_fetch, error_as_sentence, retry_choices
 from editor.shell.jobs import Job, Lane
 from editor.shell.notices import Notices
 from editor.shell.settings import DEVICE, DEVICES, Settings
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
 
 ENGINE = Setting("engine.name", DEFAULT)
-_CAUTIOUS = "agreement"
+_AGREEMENT_ENGINE = "agreement"
 _FAILURE_TOPIC = "engine.failure"
 """The notice topic for an engine that failed to download or load."""
 
@@ -49,13 +49,13 @@ class Engines(QObject):
     """Chooses and loads engines. A choice applies at once, and is reverted if the engine fails to load."""
 
     changed = Signal()
-    adopted = Signal(str)
+    load_succeeded = Signal(str)
     """The chosen engine has loaded and the choice is saved. It carries the engine's label."""
-    dropped = Signal()
+    load_failed = Signal()
     """The chosen engine, or the model that Grammar needs, failed to download or load."""
     device_found = Signal(str)
-    described = Signal(str, str)
-    """Carries the engine's description and its device's name, for the status bar."""
+    description_changed = Signal(str, str)
+    """Emitted with the engine's description and its device's name, for the Settings dialog."""
 
     def __init__(
         self,
@@ -74,39 +74,48 @@ class Engines(QObject):
         self._loading: tuple[str, Job] | None = None
         self.device = ""
         """The name of the device that the engine last ran on."""
-        self.device_found.connect(self._note_device)
-        self.changed.connect(self.describe)
+        self.device_found.connect(self._set_device_name)
+        self.changed.connect(self.emit_description)
 
     @property
-    def chosen(self) -> str:
-        return self._settings.study.engine_for(self.picked) if self._settings.study else self.picked
+    def effective_name(self) -> str:
+        """The engine that Restore runs: `selected_name`, unless a study replaces Fast with its own engine."""
+        return (
+            self._settings.study.engine_for(self.selected_name)
+            if self._settings.study
+            else self.selected_name
+        )
 
     @property
-    def picked(self) -> str:
-        """The engine that the user picked.
-
-        In a study, `chosen` may replace Fast with the study's own engine.
-        """
+    def selected_name(self) -> str:
+        """The engine that the user selected, even if it is still loading."""
         return self._loading[0] if self._loading else self._settings[ENGINE]
 
     @property
-    def offered(self) -> dict[str, EngineDescription]:
+    def listed_engines(self) -> dict[str, EngineDescription]:
         """The engines in the toolbar's list: the usual ones, plus the current one if it isn't among them."""
-        usual = (name for name, item in ENGINES.items() if item.in_window and name != _CAUTIOUS)
-        return {name: ENGINES[name] for name in (*usual, self.picked) if name in ENGINES}
+        usual = (name for name, item in ENGINES.items() if item.in_window and name != _AGREEMENT_ENGINE)
+        return {name: ENGINES[name] for name in (*usual, self.selected_name) if name in ENGINES}
 
-    def describe(self) -> None:
-        about = ENGINES[self.picked].about if self.picked in ENGINES else f"The engine in {self.picked}."
-        self.described.emit(about, self.device)
+    def emit_description(self) -> None:
+        about = (
+            ENGINES[self.selected_name].about
+            if self.selected_name in ENGINES
+            else f"The engine in {self.selected_name}."
+        )
+        self.description_changed.emit(about, self.device)
 
     def commands(self, open_list: Callable[[], None]) -> Iterator[Command]:
-        choice = partial(Command, enabled=lambda: self._jobs.shown is None, needs_transcript=False)
+        choice = partial(Command, enabled=lambda: self._jobs.visible_job is None, needs_transcript=False)
         for name, item in ENGINES.items():
-            if item.in_window or name == self.picked:
-                is_chosen = partial(self._is_chosen, name)
+            if item.in_window or name == self.selected_name:
+                is_chosen = partial(self._is_selected_engine, name)
                 yield choice(f"engine.{name}", item.label, partial(self.choose, name), checked=is_chosen)
         yield choice(
-            "engine.folder", "Trained engine…", self.ask_trained, checked=lambda: self.picked not in ENGINES
+            "engine.folder",
+            "Trained engine…",
+            self.ask_for_trained_engine,
+            checked=lambda: self.selected_name not in ENGINES,
         )
         for name, label in DEVICES.items():
             use, is_used = partial(self._use_device, name), partial(self._is_chosen_device, name)
@@ -114,23 +123,26 @@ class Engines(QObject):
         yield choice("engine.choose", "Choose &Engine…", open_list, "Alt+Shift+E", "Review", 5)
 
     def folder_of(self, model: HubModel) -> Path | None:
-        """The model's folder in the cache, or else the one that the user picked in an earlier release."""
+        """Return the model's folder in the cache, or the one that the user picked in an older release."""
         picked = self._settings[Setting(f"engine.folder.{model.repository}", "")]
         return find_cached_model(model) or (Path(picked) if picked and Path(picked).is_dir() else None)
 
-    def missing(self, name: str) -> list[HubModel]:
+    def missing_models(self, name: str) -> list[HubModel]:
         """Return the models to download before the engine can restore the open transcript."""
         return [model for model in self._pretrained_models(name) if not self.folder_of(model)]
 
-    def lacking(self, languages: Sequence[str]) -> dict[Feature, str]:
+    def unsupported_features(self, languages: Sequence[str]) -> dict[Feature, str]:
         """Map each feature that the engine lacks in all these languages to a message that says so."""
         with suppress(StetError):
             reason = f"This engine does not suggest these in {language_names(languages)}"
-            return dict.fromkeys(EngineFolder.of(self.chosen).lacking(languages), reason)
+            return dict.fromkeys(EngineFolder.of(self.effective_name).lacking(languages), reason)
         return {}
 
     def pipeline(self, name: str, language: str = "") -> "Pipeline":
-        """Load an engine, or reuse the last one. It imports torch, so call it only on the model thread."""
+        """Return the engine's pipeline, loading it unless it is cached.
+
+        Call this only on the model thread.
+        """
         device = self._settings.device
         if name not in self._loaded or device != self._loaded_device:
             from engine.workflow.loading import load_engine
@@ -142,7 +154,7 @@ class Engines(QObject):
 
     def warm_up(self) -> None:
         """Load the engine in the background. Any error is shown only when the user clicks Restore."""
-        name = self.chosen
+        name = self.effective_name
         language = next(iter(self._pretrained_models(name).values()), "")
         self._jobs.run(Job("", lambda _: self.pipeline(name, language), on_error=lambda _: None))
 
@@ -156,15 +168,17 @@ class Engines(QObject):
         """Drop the loaded engine, so that its files are closed. Call it only on the model thread."""
         self._loaded.clear()
 
-    def prepare(self) -> bool:
+    def ensure_engine_ready(self) -> bool:
         """Return whether Restore can start. If the engine's model is missing, ask the user for it first."""
-        is_ready = self.picked == DEFAULT or (self.chosen in self._loaded and not self.missing(self.chosen))
+        is_ready = self.selected_name == DEFAULT or (
+            self.effective_name in self._loaded and not self.missing_models(self.effective_name)
+        )
         if self._loading is None and not is_ready:
-            self.choose(self.chosen)
+            self.choose(self.effective_name)
             return self._loading is not None
         return True
 
-    def prepare_grammar(self) -> bool:
+    def ensure_grammar_model(self) -> bool:
         """Whether a Restore with Grammar may be queued. If RoBERTa is missing, the user is asked first."""
         if ENGLISH.code not in self._languages() or self.folder_of(ROBERTA_BASE):
             return True
@@ -173,14 +187,15 @@ class Engines(QObject):
 
         def report_failure(text: str) -> None:
             self._notices.post(text, topic=_FAILURE_TOPIC)
-            self.dropped.emit()
+            self.load_failed.emit()
 
         self._notices.dismiss(_FAILURE_TOPIC)
-        self._jobs.run(fetch.job(report_failure))
+        self._jobs.run(fetch.make_job(report_failure))
         return True
 
     def choose(self, name: str) -> None:
-        bases, missing = self._pretrained_models(name), self.missing(name)
+        """Switch to this engine, asking the user first about any model that it needs and lacks."""
+        bases, missing = self._pretrained_models(name), self.missing_models(name)
         if not missing:
             self._load_engine(name, next(iter(bases), None))
         for model in missing:
@@ -189,8 +204,11 @@ class Engines(QObject):
                 break
             self._fetch_and_load(name, fetch)
 
-    def ask_trained(self) -> None:
-        title, start = "Choose a Folder Made by stet train", "" if self.picked in ENGINES else self.chosen
+    def ask_for_trained_engine(self) -> None:
+        title, start = (
+            "Choose a Folder Made by stet train",
+            "" if self.selected_name in ENGINES else self.effective_name,
+        )
         if folder := QFileDialog.getExistingDirectory(self._parent, title, start):
             self.choose(folder)
 
@@ -203,35 +221,37 @@ class Engines(QObject):
             return folder
         raise StetError(f"{engine_label(name)} needs {model.name}: choose that engine again")
 
-    def _is_chosen(self, name: str) -> bool:
-        return self.picked == name
+    def _is_selected_engine(self, name: str) -> bool:
+        return self.selected_name == name
 
-    def _note_device(self, name: str) -> None:
+    def _set_device_name(self, name: str) -> None:
         self.device = name
-        self.describe()
+        self.emit_description()
 
     def _is_chosen_device(self, name: str) -> bool:
         return self._settings.device == name
 
     def _use_device(self, name: str) -> None:
-        self._settings.choose({DEVICE: name})
+        self._settings.store_choice({DEVICE: name})
         self.reload()
 
-    def _fetch_and_load(self, name: str, fetch: Fetch) -> None:
-        ways = ways_to_retry(self._parent, fetch.model, partial(self._fetch_and_load, name), fetch)
+    def _fetch_and_load(self, name: str, fetch: ModelFetch) -> None:
+        retry_buttons = retry_choices(self._parent, fetch.model, partial(self._fetch_and_load, name), fetch)
         language = self._pretrained_models(name).get(fetch.model, "")
-        job = fetch.job(partial(self._report_failure, ways), lambda _: self.pipeline(name, language))
+        job = fetch.make_job(
+            partial(self._report_failure, retry_buttons), lambda _: self.pipeline(name, language)
+        )
         self._run_load_job(name, job)
 
     def _load_engine(self, name: str, model: HubModel | None) -> None:
-        ways = dict[str, Callable[[], object]]()
+        retry_buttons = dict[str, Callable[[], object]]()
         language = self._pretrained_models(name).get(model, "") if model else ""
         if model and not find_cached_model(model):
-            ways = ways_to_retry(self._parent, model, partial(self._fetch_and_load, name))
+            retry_buttons = retry_choices(self._parent, model, partial(self._fetch_and_load, name))
         job = Job(
             "Loading the engine",
             lambda _: self.pipeline(name, language),
-            on_error=lambda error: self._report_failure(ways, error_as_sentence(error)),
+            on_error=lambda error: self._report_failure(retry_buttons, error_as_sentence(error)),
         )
         self._run_load_job(name, job)
 
@@ -240,16 +260,16 @@ class Engines(QObject):
         loading, on_end = (name, job), job.on_end
 
         def store_choice(_: object) -> None:
-            self._settings.choose({ENGINE: name})
+            self._settings.store_choice({ENGINE: name})
             if self._loading is loading and self._settings[ENGINE] == name:
                 self._loading = None
-                self.adopted.emit(engine_label(name))
+                self.load_succeeded.emit(engine_label(name))
 
         def revert_if_not_loaded() -> None:
             on_end()
             if self._loading is loading:
                 self._loading = None
-                self.dropped.emit()
+                self.load_failed.emit()
                 self.changed.emit()
 
         job.on_done, job.on_end, self._loading = store_choice, revert_if_not_loaded, loading
@@ -257,7 +277,9 @@ class Engines(QObject):
         self._jobs.run(job)
         self.changed.emit()
 
-    def _report_failure(self, ways: Mapping[str, Callable[[], object]], text: str) -> None:
+    def _report_failure(self, retry_buttons: Mapping[str, Callable[[], object]], text: str) -> None:
         self._notices.post(
-            text, {f"Use {engine_label(DEFAULT)}": partial(self.choose, DEFAULT), **ways}, _FAILURE_TOPIC
+            text,
+            {f"Use {engine_label(DEFAULT)}": partial(self.choose, DEFAULT), **retry_buttons},
+            _FAILURE_TOPIC,
         )

@@ -24,18 +24,19 @@ class MarksByChoice:
     def __init__(self, session: Session, say: Callable[[str], None]) -> None:
         self._session, self._say = session, say
         self.verdict = ""
-        """A sentence on who the last Restore thinks punctuated the text, so the user can overrule it."""
-        session.replaced.connect(lambda: self.note_verdict(None))
+        """A sentence for the Settings dialog that says who punctuated the text, as the last Restore judged.
+        """
+        session.replaced.connect(lambda: self.set_verdict(None))
 
     def commands(self) -> Iterator[Command]:
         for choice, label in _LABELS.items():
-            choose, is_chosen = partial(self._set_marks_by, choice), partial(self._is_chosen, choice)
+            choose, is_chosen = partial(self._set_marks_by, choice), partial(self._is_current_choice, choice)
             yield Command(f"restore.marks_by.{choice}", label, choose, checked=is_chosen)
 
-    def note_verdict(self, verdict: Verdict | None) -> None:
-        self.verdict = _VERDICTS[verdict] if verdict and self._is_chosen(MarksBy.AUTO) else ""
+    def set_verdict(self, verdict: Verdict | None) -> None:
+        self.verdict = _VERDICTS[verdict] if verdict and self._is_current_choice(MarksBy.AUTO) else ""
 
-    def _is_chosen(self, choice: MarksBy) -> bool:
+    def _is_current_choice(self, choice: MarksBy) -> bool:
         return self._session.document.marks_by is choice
 
     def _set_marks_by(self, choice: MarksBy) -> None:

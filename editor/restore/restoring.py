@@ -19,18 +19,18 @@ from engine.transcript.intake import RestoreIntake, recut_long_turns
 from engine.transcript.model import Position
 from engine.workflow.restoring import Restore
 
-_CHARACTERS_AT_ONCE = 12_000
+_CHARACTERS_PER_PART = 12_000
 """Results are applied in parts of about this many characters, to keep the window responsive."""
 _POLL_SECONDS = 0.05
-_MOST_ROUNDS = 3
-"""Blocks edited during Restore are redone in another round. This limit stops that from going on forever."""
+_MAX_ROUNDS = 3
+"""The most passes in one Restore. Each further pass redoes the blocks that were edited during the last."""
 
 
-class Restoring(QObject):
+class RestoreRunner(QObject):
     finished = Signal()
     """A Restore of the whole transcript has run to its end."""
-    judged = Signal(Verdict)
-    """Restore has judged whether a person or a recogniser set the transcript's marks."""
+    verdict_reached = Signal(Verdict)
+    """Restore has judged whether a person or ASR punctuated the transcript."""
 
     def __init__(
         self,
@@ -40,25 +40,25 @@ class Restoring(QObject):
         commands: Commands,
         notices: Notices,
         say: Callable[[str], None],
-        lists: Callable[[], Request],
+        make_request: Callable[[], Request],
         count_checks: Callable[[], int],
     ) -> None:
-        """`lists` gives a request with the user's glossary and replacements."""
+        """`make_request` returns a request that holds the user's glossary and replacements."""
         super().__init__(text)
         self._text, self._session, self._jobs, self._engines = text, text.session, jobs, engines
-        self._commands, self._notices, self._say, self._lists = commands, notices, say, lists
+        self._commands, self._notices, self._say, self._make_request = commands, notices, say, make_request
         self._count_checks = count_checks
         self._job: Job | None = None
-        self._is_whole = False
+        self._covers_whole_transcript = False
         self._warnings: set[str] = set()
         """The warnings already shown in this Restore, so that later rounds don't repeat them."""
         self._grammar_was_on = False
-        """Whether Grammar was on at the last change of a switch, or when the last Restore began."""
-        self._session.toggled.connect(self._restore_if_grammar_came_on)
-        self._session.replaced.connect(self._note_grammar_switch)
+        """Whether Grammar was on when a feature was last switched, or when the last Restore began."""
+        self._session.features_changed.connect(self._restore_if_grammar_switched_on)
+        self._session.replaced.connect(self._remember_grammar_state)
         self._session.replaced.connect(self.cancel)
-        engines.dropped.connect(self.cancel)
-        engines.adopted.connect(self._say_engine_is_ready)
+        engines.load_failed.connect(self.cancel)
+        engines.load_succeeded.connect(self._say_engine_is_ready)
 
     @property
     def is_running(self) -> bool:
@@ -78,22 +78,26 @@ class Restoring(QObject):
     def restore(
         self, within: tuple[Position, Position] | None = None, *, only_for_grammar: bool = False
     ) -> None:
-        if self.is_running or not self._engines.prepare():
+        """Restore the whole transcript, or the range `within`.
+
+        With `only_for_grammar`, nothing is restored if the user declines to download Grammar's model.
+        """
+        if self.is_running or not self._engines.ensure_engine_ready():
             return
-        if self._is_grammar_on and not self._engines.prepare_grammar():
-            self._session.toggle(Feature.GRAMMAR)
+        if self._is_grammar_on and not self._engines.ensure_grammar_model():
+            self._session.toggle_feature(Feature.GRAMMAR)
             if only_for_grammar:
                 return
         while self._warnings:
             self._notices.dismiss(self._warnings.pop())
-        self._note_grammar_switch()
+        self._remember_grammar_state()
         # The engine's features are requested even if they are off, so switching one on needs no new Restore.
         features = ENGINE_FEATURES | self._session.document.features
-        request = replace(self._lists(), features=features, within=within, split_hashtags=bool(within))
-        self._is_whole = within is None
+        request = replace(self._make_request(), features=features, within=within, split_hashtags=bool(within))
+        self._covers_whole_transcript = within is None
         self._run_round(
             RestoreIntake(self._session.document),
-            [replace(request, first=self._text.top[:2])],
+            [replace(request, first=self._text.first_visible_position[:2])],
             1,
         )
 
@@ -105,25 +109,25 @@ class Restoring(QObject):
     def _is_grammar_on(self) -> bool:
         return Feature.GRAMMAR in self._session.document.features
 
-    def _note_grammar_switch(self) -> None:
+    def _remember_grammar_state(self) -> None:
         self._grammar_was_on = self._is_grammar_on
 
-    def _restore_if_grammar_came_on(self) -> None:
-        """Restore again when the user switches Grammar on in a restored text that has no repairs to show."""
+    def _restore_if_grammar_switched_on(self) -> None:
+        """Run Restore again if the user has just switched Grammar on and there are no grammar suggestions."""
         if self.is_running:
             return  # This method is called again when the running Restore ends.
         document, came_on = self._session.document, self._is_grammar_on and not self._grammar_was_on
-        self._note_grammar_switch()
+        self._remember_grammar_state()
         has_repairs = document.tally.pending(Feature.GRAMMAR, document.features) > 0
         if came_on and self._session.has_been_restored and not has_repairs:
             self.restore(only_for_grammar=True)
 
     def _run_round(self, intake: RestoreIntake, requests: Sequence[Request], number: int) -> None:
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
-        name = self._engines.chosen
+        name = self._engines.effective_name
 
         # Queue at most two parts, because Qt handles no user input until all queued parts are applied.
-        free_places = Semaphore(2)
+        free_queue_slots = Semaphore(2)
 
         def send_batches(worker: Worker) -> None:
             pipeline = self._engines.pipeline(name)
@@ -131,7 +135,7 @@ class Restoring(QObject):
                 for batch in Restore(lambda _: pipeline, request).batches(snapshot):
                     progress = (done + batch.progress) / len(requests)
                     for part in _split_batch(batch):
-                        while not free_places.acquire(timeout=_POLL_SECONDS):
+                        while not free_queue_slots.acquire(timeout=_POLL_SECONDS):
                             worker.report(progress)  # This raises if the job has been cancelled.
                         worker.send(part)
                     worker.report(progress)
@@ -139,28 +143,29 @@ class Restoring(QObject):
             self._engines.device_found.emit(pipeline.device_name)
 
         def apply_batch(batch: Batch) -> None:
-            free_places.release()
+            free_queue_slots.release()
             intake.take(batch.blocks)
             if batch.judged and requests[0].within is None:
-                self.judged.emit(batch.judged)
+                self.verdict_reached.emit(batch.judged)
             for warning in batch.warnings:
                 if warning not in self._warnings:
                     self._warnings.add(warning)
                     self._notices.post(warning)
 
-        def redo_missed_or_finish(_: None) -> None:
+        def redo_edited_blocks_or_finish(_: None) -> None:
             # A selection is not redone after typing, since its bounds are no longer known.
             whole = number > 1 or requests[0].within is None
-            if whole and number < _MOST_ROUNDS and (missed := intake.missed()):
+            if whole and number < _MAX_ROUNDS and (missed := intake.missed()):
                 self._run_round(
                     intake, [replace(requests[0], within=item, first=None) for item in missed], number + 1
                 )
             else:
                 self._recut_long_turns(intake)
 
-        self._queue_job(intake, Job("Restoring", send_batches, apply_batch, redo_missed_or_finish))
+        self._queue_job(intake, Job("Restoring", send_batches, apply_batch, redo_edited_blocks_or_finish))
 
     def _recut_long_turns(self, intake: RestoreIntake) -> None:
+        """Restore's last step: divide the long turns into blocks again, now that they have sentences."""
         snapshot = self._session.document.transcript
         job = Job("Restoring", lambda _: list(recut_long_turns(snapshot)), on_done=intake.take_recut)
         self._queue_job(intake, job, last=True)
@@ -176,10 +181,10 @@ class Restoring(QObject):
             intake.close()
             if last and not job.cancelled.is_set():
                 self._say(self._outcome_message())
-                if self._is_whole:
-                    self._session.note_restored()
+                if self._covers_whole_transcript:
+                    self._session.mark_restored()
                     self.finished.emit()
-                self._restore_if_grammar_came_on()
+                self._restore_if_grammar_switched_on()
 
     def _outcome_message(self) -> str:
         document, key = self._session.document, self._commands.key_text("review.next")
@@ -198,10 +203,10 @@ class Restoring(QObject):
 
 
 def _split_batch(batch: Batch) -> Iterator[Batch]:
-    """Yield the batch in parts that each have about `_CHARACTERS_AT_ONCE` of text."""
+    """Yield the batch in parts that each have about `_CHARACTERS_PER_PART` of text."""
     start = size = 0
     for index, result in enumerate(batch.blocks):
-        if size >= _CHARACTERS_AT_ONCE:
+        if size >= _CHARACTERS_PER_PART:
             yield replace(batch, blocks=batch.blocks[start:index])
             start, size = index, 0
         size += len(result.before.text)

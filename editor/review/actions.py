@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from editor.review.pending import PendingCounts
 from editor.review.queue import ORDERS, ReviewQueue
 from editor.review.reviewer import Reviewer
-from editor.review.wording import MARK_NAMES, describe_alike, may_have_alike
+from editor.review.wording import MARK_NAMES, describe_similar_stops, may_have_similar_stops
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask
@@ -25,6 +25,7 @@ _ACCEPT, _REJECT = State.ACCEPTED, State.REJECTED
 
 
 def mark_command_id(mark: str) -> str:
+    """Return the id of the command that chooses this punctuation mark, such as "review.choose.comma"."""
     return f"review.choose.{MARK_NAMES[mark].split()[0]}"
 
 
@@ -34,12 +35,12 @@ def review_commands(
     def any_pending() -> bool:
         return session.document.tally.any_pending
 
-    def can_step() -> bool:
+    def has_stops_left() -> bool:
         return any_pending() or session.document.tally.checks > 0
 
-    def can_decide_alike() -> bool:
+    def can_decide_similar() -> bool:
         stop = reviewer.current
-        return stop is not None and may_have_alike(stop)
+        return stop is not None and may_have_similar_stops(stop)
 
     def has_current_stop() -> bool:
         return reviewer.current is not None
@@ -51,7 +52,7 @@ def review_commands(
         item = reviewer.current.suggestion if reviewer.current else None
         return item is not None and (item.is_mark or item.feature.slot is Slot.LETTERS)
 
-    stepping = partial(Command, menu="Review", group=1, enabled=can_step)
+    stepping = partial(Command, menu="Review", group=1, enabled=has_stops_left)
     yield stepping("review.next", "&Next Check or Suggestion", reviewer.step, "F8", icon="chevron-right")
     back = partial(reviewer.step, back=True)
     yield stepping("review.previous", "&Previous Check or Suggestion", back, "Shift+F8", icon="chevron-left")
@@ -61,48 +62,58 @@ def review_commands(
     yield single("review.accept", "&Accept", partial(reviewer.decide, _ACCEPT), ("Return", "Enter"))
     yield single("review.reject", "Re&ject", partial(reviewer.decide, _REJECT), ("Backspace", "Del"))
     yield single(
-        "review.original", "Keep the Original &Words", reviewer.keep_original, enabled=has_rival_edits
+        "review.original", "Keep the Original &Words", reviewer.reject_both_edits, enabled=has_rival_edits
     )
     choice = partial(single, menu="Review/Choose &Mark", enabled=can_choose_mark)
     for mark, name in MARK_NAMES.items():
         key = "-" if mark == DASH else mark
-        yield choice(mark_command_id(mark), f"Choose {name.title()}", partial(reviewer.choose, mark), key)
-    everywhere = partial(decide_alike, text, session, reviewer)
+        yield choice(
+            mark_command_id(mark), f"Choose {name.title()}", partial(reviewer.choose_mark, mark), key
+        )
+    everywhere = partial(ask_to_decide_similar, text, session, reviewer)
     yield single(
-        "review.alike", "&Decide All Like This…", everywhere, "Shift+Return", enabled=can_decide_alike
+        "review.alike", "&Decide All Like This…", everywhere, "Shift+Return", enabled=can_decide_similar
     )
 
-    bulk = partial(Command, menu="Review", group=3, enabled=can_step)
+    bulk = partial(Command, menu="Review", group=3, enabled=has_stops_left)
     yield bulk(
-        "review.accept_here", "Accept Selection or &Turn", partial(reviewer.decide_here, _ACCEPT), "F9"
+        "review.accept_here",
+        "Accept Selection or &Turn",
+        partial(reviewer.decide_selection_or_turn, _ACCEPT),
+        "F9",
     )
     yield bulk(
-        "review.reject_here", "Reject Selection or T&urn", partial(reviewer.decide_here, _REJECT), "Shift+F9"
+        "review.reject_here",
+        "Reject Selection or T&urn",
+        partial(reviewer.decide_selection_or_turn, _REJECT),
+        "Shift+F9",
     )
-    sure = partial(bulk, enabled=lambda: pending.has_sure and any_pending())
-    yield sure("review.accept_sure", "Accept the &Sure Ones", reviewer.accept_sure, "Ctrl+Shift+Return")
+    sure = partial(bulk, enabled=lambda: pending.has_sure_suggestions and any_pending())
+    yield sure(
+        "review.accept_sure", "Accept the &Sure Ones", reviewer.accept_sure_suggestions, "Ctrl+Shift+Return"
+    )
     yield bulk("review.accept_all", "Accept A&ll", partial(reviewer.decide_all, _ACCEPT), "Ctrl+Shift+A")
     yield bulk("review.reject_all", "Reject All", partial(reviewer.decide_all, _REJECT), "Ctrl+Shift+X")
-    yield bulk("review.revert", "Reject E&verything, Accepted Too", reviewer.revert, enabled=None)
+    yield bulk("review.revert", "Reject E&verything, Accepted Too", reviewer.reject_everything, enabled=None)
     for number, feature in enumerate(Feature, 1):
         yield from _feature_commands(reviewer, session, feature, number)
 
 
 def _queue_commands(queue: ReviewQueue) -> Iterator[Command]:
-    def is_chosen(order: str) -> bool:
+    def is_current_order(order: str) -> bool:
         return queue.order == order
 
     option = partial(Command, menu="Review/&Go Through", group=1, needs_transcript=False)
     for order, name in ORDERS.items():
         choose = partial(queue.set_order, order)
-        yield option(f"review.order.{order}", name, choose, checked=partial(is_chosen, order))
+        yield option(f"review.order.{order}", name, choose, checked=partial(is_current_order, order))
     yield option(
         "review.unlikely",
         "Also Check Less &Likely Mistakes",
-        queue.toggle_unlikely,
+        queue.toggle_unlikely_checks,
         group=2,
-        enabled=lambda: queue.by_checks,
-        checked=lambda: queue.with_unlikely,
+        enabled=lambda: queue.reviews_checks,
+        checked=lambda: queue.includes_unlikely_checks,
     )
     yield option(
         "review.only_doubtful",
@@ -110,7 +121,7 @@ def _queue_commands(queue: ReviewQueue) -> Iterator[Command]:
         queue.toggle_only_doubtful,
         "Ctrl+Shift+D",
         group=2,
-        enabled=lambda: not queue.by_checks,
+        enabled=lambda: not queue.reviews_checks,
         checked=lambda: queue.only_doubtful,
     )
 
@@ -118,19 +129,19 @@ def _queue_commands(queue: ReviewQueue) -> Iterator[Command]:
 def _feature_commands(
     reviewer: Reviewer, session: Session, feature: Feature, number: int
 ) -> Iterator[Command]:
-    def is_on() -> bool:
+    def is_feature_on() -> bool:
         return feature is Feature.EDITS or feature in session.document.features
 
     def can_decide() -> bool:
-        return is_on() and session.document.tally.pending(feature, session.document.features) > 0
+        return is_feature_on() and session.document.tally.pending(feature, session.document.features) > 0
 
     name, command = (
         feature.label.title().replace(" And ", " and "),
         partial(Command, menu="Review/S&how", group=4),
     )
-    toggle, key = partial(session.toggle, feature), f"Alt+{number}" if number < 10 else ()
+    toggle, key = partial(session.toggle_feature, feature), f"Alt+{number}" if number < 10 else ()
     if feature in SWITCHES:
-        yield command(f"review.show.{feature}", f"Show {name}", toggle, key, checked=is_on)
+        yield command(f"review.show.{feature}", f"Show {name}", toggle, key, checked=is_feature_on)
     for verb, state, icon, title in (
         ("Accept", _ACCEPT, "check", "Accept by &Feature"),
         ("Reject", _REJECT, "x", "Reject &by Feature"),
@@ -140,7 +151,7 @@ def _feature_commands(
         yield command(id, f"{verb} All {name}", decide, menu=menu, icon=icon, enabled=can_decide)
 
 
-def decide_alike(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
+def ask_to_decide_similar(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
     """Show how many suggestions match the current one, and ask whether to accept or reject them all."""
     if (stop := reviewer.current) is None:
         return
@@ -148,12 +159,12 @@ def decide_alike(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
     stops = similar_stops(document, stop)
     count = "" if len(stops) == 1 else f" All {len(stops):,}"
     states = {f"Accept{count}": State.ACCEPTED, f"Reject{count}": State.REJECTED}
-    answer = ask(parent, describe_alike(document, stop, len(stops)), list(states))
+    answer = ask(parent, describe_similar_stops(document, stop, len(stops)), list(states))
     # A Restore that is still running may have changed the suggestions meanwhile.
     if answer and (session.document, session.document.revision) == (document, revision):
         reviewer.decide_each(stops, states[answer])
     elif answer:
-        reviewer.said.emit("Restore changed the suggestions meanwhile, so none was decided.")
+        reviewer.status_message.emit("Restore changed the suggestions meanwhile, so none was decided.")
 
 
 class ExtraAnswerGuard(QObject):
@@ -171,7 +182,9 @@ class ExtraAnswerGuard(QObject):
         if not (isinstance(event, QKeyEvent) and self._reviewer.reached_end and self._is_answer_key(event)):
             return False
         if event.type() == QEvent.Type.KeyPress:
-            self._reviewer.said.emit("That was the last one. Press Esc or click in the text to type.")
+            self._reviewer.status_message.emit(
+                "That was the last one. Press Esc or click in the text to type."
+            )
         # Accepting the event also stops Qt from treating the key as a shortcut.
         event.accept()
         return True

@@ -18,7 +18,7 @@ from engine.errors import counted
 from engine.transcript.answers import Answer, Reply
 
 _NAMES_ADVICE = "To hide real names, use the Names tab first."
-_MOST_ANSWERS = 4
+_MAX_ANSWERS = 4
 _ANSWER_HEIGHT, _GAP = 29, 3
 _USUAL_TEXT_WIDTH = 150
 """The width in pixels that is left for an answer's text when the panel has its default width."""
@@ -44,8 +44,8 @@ class AnswerButton(QPushButton):
         self.setFixedHeight(self._one_line)
         self.clicked.connect(lambda: commands[self._command].trigger())
 
-    def show_answer(self, answer: Answer, meaning: str, most_lines: int) -> None:
-        """Show `answer` on the button. A long answer is wrapped over at most `most_lines` lines."""
+    def show_answer(self, answer: Answer, meaning: str, max_lines: int) -> None:
+        """Show `answer` on the button. A long answer is wrapped over at most `max_lines` lines."""
         if answer.is_shown:
             self._command = "review.accept"
         elif answer.reply is Reply.ORIGINAL:
@@ -60,7 +60,7 @@ class AnswerButton(QPushButton):
         self.setAccessibleDescription(key)
         self.setToolTip(f"<p>{escape(answer.text)}</p>")
         bold = QFontMetrics(self._bold_font())
-        self._lines = min(bold.horizontalAdvance(answer.words) // _USUAL_TEXT_WIDTH + 1, most_lines)
+        self._lines = min(bold.horizontalAdvance(answer.words) // _USUAL_TEXT_WIDTH + 1, max_lines)
         self.setFixedHeight(self._one_line + (self._lines - 1) * (bold.height() - 3))
         set_property(self, "shown", answer.is_shown)
         self.update()
@@ -89,10 +89,10 @@ class AnswerButton(QPushButton):
             painter.drawText(area, _RIGHT, self.meaning)
             area.setRight(area.right() - painter.fontMetrics().horizontalAdvance(self.meaning) - 6)
             painter.setPen(QColor(colours.text))
-            self._write_text(painter, area)
+            self._paint_answer_text(painter, area)
 
-    def _write_text(self, painter: QPainter, area: QRect) -> None:
-        """Draw the answer's own words in bold, with as much of the surrounding text as fits in `area`."""
+    def _paint_answer_text(self, painter: QPainter, area: QRect) -> None:
+        """Draw the words that the answer is about in bold, with as much context as fits in `area`."""
         plain, bold, elide = self.fontMetrics(), QFontMetrics(self._bold_font()), Qt.TextElideMode
         before, words, after = (
             text.replace("\n", " ¶ ") for text in (self.answer.before, self.answer.words, self.answer.after)
@@ -133,8 +133,8 @@ class QuestionCard(QFrame):
         self.setObjectName("card")
         self._session, self._reviewer, self._pending, self._commands = session, reviewer, pending, commands
         self._activity = ""
-        self._shown_for: object = None
-        """The state for which `_choices` was computed. Previewing the answers takes milliseconds."""
+        self._choices_cache_key: object = None
+        """The state for which `_choices` was computed. They are cached, since that takes milliseconds."""
         self._choices: list[tuple[Answer, str]] = []
         self.what, self.hint = label(role="heading"), label(role="muted")
         self.advice = label(role="muted", wrap=True)
@@ -142,7 +142,7 @@ class QuestionCard(QFrame):
         for text in (self.what, self.hint, self.advice):
             # A minimum width of 1 stops a long text from widening the panel.
             text.setMinimumWidth(1)
-        self.answers = [AnswerButton(commands, theme) for _ in range(_MOST_ANSWERS)]
+        self.answers = [AnswerButton(commands, theme) for _ in range(_MAX_ANSWERS)]
         self.alike = button("Decide all like this…", commands["review.alike"], "quiet")
         self.start = button("Start the review", commands["review.next"])
         self.accept_rest = button("", commands["review.accept_all"])
@@ -157,7 +157,7 @@ class QuestionCard(QFrame):
         self.what.setFixedHeight(self.listen.sizeHint().height() - 4)
         for tool in (self.listen, *self._steps):
             tool.setFixedHeight(self.what.height())
-        answers_height = _MOST_ANSWERS * (self.answers[0].height() + _GAP)
+        answers_height = _MAX_ANSWERS * (self.answers[0].height() + _GAP)
         self.setFixedHeight(self.what.height() + self.hint.sizeHint().height() + answers_height + 26)
         for signal in (session.updated, session.recording_changed, session.files_changed):
             signal.connect(self._show_current_question)
@@ -172,13 +172,16 @@ class QuestionCard(QFrame):
 
     def _show_current_question(self) -> None:
         document, stop, queue = self._session.document, self._reviewer.current, self._reviewer.queue
-        if (state := (self._session.work, self._session.work.version, stop)) != self._shown_for:
-            self._shown_for, self._choices = state, wording.choices(document, stop) if stop else []
+        if (state := (self._session.work, self._session.work.version, stop)) != self._choices_cache_key:
+            self._choices_cache_key, self._choices = (
+                state,
+                wording.labelled_answers(document, stop) if stop else [],
+            )
         choices = self._choices
-        has_alike = stop is not None and wording.may_have_alike(stop)
-        most_lines = 1 if len(choices) == _MOST_ANSWERS else 2 if has_alike else 3
+        has_alike = stop is not None and wording.may_have_similar_stops(stop)
+        max_lines = 1 if len(choices) == _MAX_ANSWERS else 2 if has_alike else 3
         for widget, (answer, meaning) in zip(self.answers, choices, strict=False):
-            widget.show_answer(answer, meaning, most_lines)
+            widget.show_answer(answer, meaning, max_lines)
         if stop:
             self.what.setText(wording.describe_stop(document, stop))
             self.hint.setText(wording.hint_for(stop))
@@ -187,7 +190,7 @@ class QuestionCard(QFrame):
             self.what.setText(what)
             self.advice.setText(advice)
         is_idle, has_suggestions = stop is None, document.tally.stops(document.features) > 0
-        has_checks = queue.by_checks and self._pending.checks > 0
+        has_checks = queue.reviews_checks and self._pending.checks > 0
         only_edits = not self._session.has_been_restored
         self.accept_rest.setText("Accept all" if has_checks or only_edits else "Accept the rest")
         self.accept_sure.setText(f"Accept {counted(self._pending.sure, 'sure one')}")
@@ -199,15 +202,16 @@ class QuestionCard(QFrame):
             self.listen: not is_idle and self._session.recording is not None,
             self.alike: has_alike,
             self.advice: is_idle,
-            self.start: is_idle and (has_checks or (has_suggestions and (only_edits or not queue.by_checks))),
-            self.accept_rest: is_idle and has_suggestions and queue.by_checks,
-            self.accept_sure: is_idle and has_suggestions and not queue.by_checks,
+            self.start: is_idle
+            and (has_checks or (has_suggestions and (only_edits or not queue.reviews_checks))),
+            self.accept_rest: is_idle and has_suggestions and queue.reviews_checks,
+            self.accept_sure: is_idle and has_suggestions and not queue.reviews_checks,
         }
         for part, is_shown in parts.items():
             part.setVisible(is_shown)
 
     def _texts_when_nothing_selected(self) -> tuple[str, str]:
-        session, by_checks = self._session, self._reviewer.queue.by_checks
+        session, reviews_checks = self._session, self._reviewer.queue.reviews_checks
         tally, key = session.document.tally, self._commands.key_text("review.next")
         if self._activity:
             return f"{self._activity}…", "You can go on reading and typing."
@@ -216,12 +220,12 @@ class QuestionCard(QFrame):
                 f"The tracked changes are highlighted. {key} goes through them.\n\n"
                 "Restore adds Stet's punctuation and capitals."
             )
-        if by_checks and self._pending.checks:
+        if reviews_checks and self._pending.checks:
             return "Check where Stet is unsure", (
                 f"Every change is highlighted, but only the orange boxes need you. {key} goes to the next."
             )
         if tally.stops(session.document.features):
-            if by_checks:
+            if reviews_checks:
                 return "Ready to export", (
                     f"The highlighted changes go into the export. Click one to reject it.\n\n{_NAMES_ADVICE}"
                 )

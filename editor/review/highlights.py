@@ -130,19 +130,19 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
     lacks_mark = check.kind is CheckKind.SENTENCE and not _has_mark_at(
         row, check_span_in_view(check, row.view)[1]
     )
-    is_bare = lacks_mark or check.kind is CheckKind.SPEECH
+    needs_insertion_caret = lacks_mark or check.kind is CheckKind.SPEECH
     for box in check_boxes(row, check):
         painter.setPen(QPen(QColor(colours.check), max(em / 12, 1)))
         painter.setBrush(tint(colours.check, CHECK_TINT))
         painter.drawRoundedRect(box.adjusted(-1, -2, 1, 2), 3, 3)
-        if is_bare:
+        if needs_insertion_caret:
             x, y = box.center().x(), box.bottom()
             painter.setPen(_normal_and_faint_pens(colours.check, round(em))[0])
             corners = (x - em * 0.15, y), (x, y - em * 0.26), (x + em * 0.15, y)
             painter.drawPolyline([QPointF(*corner) for corner in corners])
 
 
-def paint_current_frame(painter: QPainter, row: Row, start: int, end: int, colour: str) -> None:
+def paint_current_stop_frame(painter: QPainter, row: Row, start: int, end: int, colour: str) -> None:
     """Draw a frame around the current suggestion and its whole word, since a lone comma is hard to spot."""
     text = row.view.text
     limits = max(start - _MAX_WORD_EXTENSION, 0), min(end + _MAX_WORD_EXTENSION, len(text))

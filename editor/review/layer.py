@@ -11,7 +11,7 @@ from editor.review.highlights import (
     Emphasis,
     check_boxes,
     paint_check,
-    paint_current_frame,
+    paint_current_stop_frame,
     paint_highlight,
     suggestion_boxes,
 )
@@ -37,16 +37,16 @@ class ReviewLayer(QObject):
         super().__init__(text)
         self._text, self._session, self._reviewer, self._pending = text, text.session, reviewer, pending
         self._settings, self._is_calm = settings, settings[_CALM]
-        self._picked_out: Feature | None = None
+        self._emphasised_feature: Feature | None = None
         text.layers.append(self._paint_highlights)
-        text.clicked.connect(self._pick_stop_at)
+        text.clicked.connect(self._select_stop_at)
         reviewer.queue.changed.connect(text.viewport().update)
 
     def command(self) -> Command:
         return Command(
             "view.calm",
             "Calmer &Highlights",
-            self._switch_calm,
+            self._toggle_calm_highlights,
             (),
             "View",
             3,
@@ -54,49 +54,52 @@ class ReviewLayer(QObject):
             needs_transcript=False,
         )
 
-    def pick_out(self, feature: Feature | None) -> None:
+    def emphasise_feature(self, feature: Feature | None) -> None:
         """Emphasise one feature's suggestions and fade the rest. Pass None to show all features alike."""
-        self._picked_out = feature
+        self._emphasised_feature = feature
         self._text.viewport().update()
 
-    def _switch_calm(self) -> None:
+    def _toggle_calm_highlights(self) -> None:
         self._is_calm = not self._is_calm
         self._settings.remember(_CALM, self._is_calm)
         self._text.viewport().update()
 
     def _emphasis_for(self, item: Suggestion) -> Emphasis:
         queue = self._reviewer.queue
-        if self._picked_out in self._session.document.features or self._picked_out is Feature.EDITS:
-            return Emphasis.STRONG if item.feature is self._picked_out else Emphasis.CALM
-        if not queue.by_checks and item.cause is None and item.confidence < queue.threshold / 100:
+        if (
+            self._emphasised_feature in self._session.document.features
+            or self._emphasised_feature is Feature.EDITS
+        ):
+            return Emphasis.STRONG if item.feature is self._emphasised_feature else Emphasis.CALM
+        if not queue.reviews_checks and item.cause is None and item.confidence < queue.threshold / 100:
             return Emphasis.STRONG
         return Emphasis.CALM if self._is_calm else Emphasis.PLAIN
 
     def _visible_checks(self, row: Row) -> Iterator[Check]:
-        if self._reviewer.queue.by_checks:
-            start, end = map(row.view.source, row.in_sight())
-            checks = self._pending.checks_of(self._session.document.block(row.turn, row.block))
+        if self._reviewer.queue.reviews_checks:
+            start, end = map(row.view.source, row.visible_offsets())
+            checks = self._pending.open_checks_of(self._session.document.block(row.turn, row.block))
             yield from (check for check in checks if start <= check.end and check.start <= end)
 
     def _paint_highlights(self, painter: QPainter, row: Row) -> None:
         colours, current = self._text.theme.colours, self._reviewer.current
         if current is not None and (current.turn, current.block) == (row.turn, row.block):
-            paint_current_frame(painter, row, *stop_span_in_view(current, row.view), colours.accent)
+            paint_current_stop_frame(painter, row, *stop_span_in_view(current, row.view), colours.accent)
         for check in self._visible_checks(row):
             paint_check(painter, row, check, colours)
-        for span in row.spans():
+        for span in row.visible_spans():
             if span.suggestion.state is State.PENDING:
                 for box in suggestion_boxes(row, span):
                     paint_highlight(painter, box, span, colours, self._emphasis_for(span.suggestion))
 
-    def _pick_stop_at(self, point: QPointF) -> None:
+    def _select_stop_at(self, point: QPointF) -> None:
         row, point = self._text.row_under(point)
         stops = {
             index: stop for stop in self._reviewer.stops_in(row.turn, row.block) for index in stop.indices
         }
         near = [
             (abs(box.center().x() - point.x()), span)
-            for span in row.spans()
+            for span in row.visible_spans()
             if span.suggestion.state is State.PENDING
             for box in suggestion_boxes(row, span)
             if box.adjusted(
@@ -111,16 +114,18 @@ class ReviewLayer(QObject):
             and any(box.contains(point) for box in check_boxes(row, item))
         )
         if check := next(checks, None):
-            self._reviewer.pick(stop_for_check(self._session.document, row.turn, row.block, check))
+            self._reviewer.go_to_clicked_stop(
+                stop_for_check(self._session.document, row.turn, row.block, check)
+            )
         elif near:
             span = min(near, key=lambda item: item[0])[1]
-            self._reviewer.pick(stops.get(span.index) or self._causing_stop(row, span.index))
+            self._reviewer.go_to_clicked_stop(stops.get(span.index) or self._causing_stop(row, span.index))
 
     def _causing_stop(self, row: Row, index: int) -> Stop | None:
-        """Return the stop that causes the suggestion at `index`, and with which that suggestion is decided.
+        """Return the stop that the suggestion at `index` depends on. Deciding that stop decides both.
 
-        For example, the capital that starts a sentence is caused by the period before it, and a Spanish "¿"
-        by the "?" after it.
+        For example, the capital that starts a sentence depends on the period before it, and a Spanish "¿" on
+        the "?" after it.
         """
         document = self._session.document
         capital = document.block(row.turn, row.block).suggestions[index]

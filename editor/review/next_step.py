@@ -9,7 +9,7 @@ from editor.shell.jobs import Lane
 from editor.shell.toolbar import Step, ToolBar
 
 
-class NextStep(QObject):
+class NextStepHighlighter(QObject):
     def __init__(
         self, toolbar: ToolBar, session: Session, jobs: Lane, queue: ReviewQueue, pending: PendingCounts
     ) -> None:
@@ -23,9 +23,9 @@ class NextStep(QObject):
 
     def _show_next_step(self) -> None:
         # Highlight no button while a background job is running, since the user only has to wait.
-        step = self._choose_next_step() if self._session.is_open and self._jobs.shown is None else None
+        step = self._choose_next_step() if self._session.is_open and self._jobs.visible_job is None else None
         if step is not self._toolbar.next_step:
-            self._toolbar.show_next(step)
+            self._toolbar.highlight_step(step)
 
     def _choose_next_step(self) -> Step | None:
         session, document = self._session, self._session.document
@@ -33,5 +33,5 @@ class NextStep(QObject):
             return Step.TRANSCRIBE if session.recording else None
         if not session.has_been_restored:
             return Step.RESTORE
-        left = self._pending.checks if self._queue.by_checks else document.tally.stops(document.features)
+        left = self._pending.checks if self._queue.reviews_checks else document.tally.stops(document.features)
         return Step.REVIEW if left else Step.EXPORT

@@ -41,7 +41,8 @@ class FeatureSwitch(QCheckBox):
         self.setToolTip(self._hint)
         bind_check_box(self, action)
 
-    def set_lacking(self, reason: str) -> None:
+    def set_disabled_reason(self, reason: str) -> None:
+        """Disable the switch and show `reason` as its tooltip or, if `reason` is "", enable it."""
         if reason or not self.isEnabled():
             self.setEnabled(not reason)
             self.setAccessibleDescription(reason)
@@ -76,7 +77,7 @@ class FeatureSwitch(QCheckBox):
 class FeatureRow(QFrame):
     """A feature's switch and count, and its buttons that accept or reject all its suggestions."""
 
-    pointed = Signal(object)
+    feature_hovered = Signal(object)
     """Emitted with the row's feature when the mouse or focus enters the row, and with None when it leaves."""
 
     def __init__(self, feature: Feature, commands: Commands, theme: Theme) -> None:
@@ -97,12 +98,12 @@ class FeatureRow(QFrame):
         kind = QEvent.Type
         arrives, leaves = (kind.Enter, kind.Leave) if watched is self else (kind.FocusIn, kind.FocusOut)
         if event.type() in (arrives, leaves):
-            self.pointed.emit(self._feature if event.type() == arrives else None)
+            self.feature_hovered.emit(self._feature if event.type() == arrives else None)
         return False
 
 
 class ReviewPanel(QWidget):
-    pointed = Signal(object)
+    feature_hovered = Signal(object)
     """Emitted with the feature whose row has the mouse or the focus, or with None if no row has."""
 
     def __init__(
@@ -112,10 +113,13 @@ class ReviewPanel(QWidget):
         self._session, self._queue, self._pending = session, reviewer.queue, pending
         self.left, self.beside = label(role="heading"), label(role="muted")
         self.progress = with_accessible_name("Progress through the review", QProgressBar(textVisible=False))
-        self._most_left = 0
-        self._lacking: Mapping[Feature, str] = {}
-        self._in_sight: set[Feature] = set()
-        """The features whose rows are shown. A row stays when its count reaches 0, so no other row moves."""
+        self._progress_total = 0
+        self._unsupported_reasons: Mapping[Feature, str] = {}
+        self._visible_features: set[Feature] = set()
+        """The features whose rows are shown.
+
+        A row stays when its count reaches 0, so that the rows don't shift.
+        """
         self.card = QuestionCard(session, reviewer, pending, commands, theme)
         self.presets, self.style_note = PresetBar(commands), label(role="muted")
         self.style_note.setMinimumWidth(1)
@@ -128,60 +132,60 @@ class ReviewPanel(QWidget):
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.more.toggled.connect(self._show_counts)
         for item in self.rows.values():
-            item.pointed.connect(self.pointed)
+            item.feature_hovered.connect(self.feature_hovered)
         features = column(*self.rows.values(), row(self.more, None), spacing=0)
         heading = row(self.left, None, self.beside)
         parts = heading, self.progress, 2, self.card, 2, self.presets, self.style_note, features
         self.setLayout(column(*parts, None, margins=(16, 10)))
-        session.replaced.connect(self._start_afresh)
+        session.replaced.connect(self._reset_for_new_transcript)
         session.updated.connect(self._show_counts)
         session.files_changed.connect(self._show_progress)
         reviewer.queue.changed.connect(self._reset_progress)
         pending.counted.connect(self._show_progress)
         self._show_counts()
 
-    def show_lacking(self, reasons: Mapping[Feature, str]) -> None:
+    def disable_unsupported_features(self, reasons: Mapping[Feature, str]) -> None:
         """Disable the switches of the features that the engine can't restore in this transcript.
 
         `reasons` gives the tooltip for each such feature. A feature with pending suggestions stays enabled.
         """
-        self._lacking = reasons
+        self._unsupported_reasons = reasons
         self._show_counts()
 
-    def _start_afresh(self) -> None:
-        self._in_sight.clear()
+    def _reset_for_new_transcript(self) -> None:
+        self._visible_features.clear()
         self._reset_progress()
 
     def _reset_progress(self) -> None:
-        self._most_left = 0
+        self._progress_total = 0
         self._show_progress()
 
     def _show_counts(self) -> None:
-        document, is_unfolded = self._session.document, self.more.isChecked()
+        document, shows_all_features = self._session.document, self.more.isChecked()
         for feature, item in self.rows.items():
             pending = document.tally.pending(feature, document.features)
-            reason = "" if pending else self._lacking.get(feature, "")
+            reason = "" if pending else self._unsupported_reasons.get(feature, "")
             item.count.setText("–" if reason else f"{pending:,}")
             if item.switch:
-                item.switch.set_lacking(reason)
+                item.switch.set_disabled_reason(reason)
             if pending:
-                self._in_sight.add(feature)
-            item.setVisible(feature in self._in_sight or (is_unfolded and feature in SWITCHES))
+                self._visible_features.add(feature)
+            item.setVisible(feature in self._visible_features or (shows_all_features and feature in SWITCHES))
         notes = (note for preset, note in _PRESET_NOTES.items() if preset.features == document.features)
         self.style_note.setText(next(notes, "Your own choice of changes."))
-        self.more.setText("Show fewer" if is_unfolded else "Show all kinds of change")
-        self.more.setVisible(not self._in_sight.issuperset(SWITCHES))
+        self.more.setText("Show fewer" if shows_all_features else "Show all kinds of change")
+        self.more.setVisible(not self._visible_features.issuperset(SWITCHES))
         self._show_progress()
 
     def _show_progress(self) -> None:
         """Show how many checks are left, or how many suggestions if the user reviews every suggestion."""
-        document, by_checks = self._session.document, self._queue.by_checks
+        document, reviews_checks = self._session.document, self._queue.reviews_checks
         tally = document.tally
-        left = self._pending.checks if by_checks else tally.highlighted(document.features)
-        self._most_left = max(self._most_left, left)
+        left = self._pending.checks if reviews_checks else tally.highlighted(document.features)
+        self._progress_total = max(self._progress_total, left)
         has_begun = self._session.has_been_restored
         if left:
-            self.left.setText(f"{counted(left, 'check' if by_checks else 'suggestion')} left")
+            self.left.setText(f"{counted(left, 'check' if reviews_checks else 'suggestion')} left")
         elif has_begun:
             self.left.setText(
                 "All decided" if tally.decided and not tally.stops(document.features) else "No checks left"
@@ -189,16 +193,16 @@ class ReviewPanel(QWidget):
         else:
             self.left.setText("No text yet" if self._session.is_blank else "Not restored yet")
         self.beside.setText(
-            wording.time_estimate(left, self._queue.seconds_a_check) if left and by_checks else ""
+            wording.time_estimate(left, self._queue.seconds_per_check) if left and reviews_checks else ""
         )
-        self.progress.setMaximum(max(self._most_left, 1))
-        self.progress.setValue(self._most_left - left if self._most_left else int(has_begun))
+        self.progress.setMaximum(max(self._progress_total, 1))
+        self.progress.setValue(self._progress_total - left if self._progress_total else int(has_begun))
 
 
 def preset_commands(session: Session, settings: Settings) -> Iterator[Command]:
     def choose_preset(preset: Preset) -> None:
-        settings.choose({PRESET: preset})
-        session.switch_to(preset.features)
+        settings.store_choice({PRESET: preset})
+        session.set_features(preset.features)
 
     def is_preset_active(preset: Preset) -> bool:
         return session.document.features == preset.features

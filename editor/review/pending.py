@@ -23,7 +23,9 @@ _TICK_HEIGHT = 2
 
 
 @dataclass(frozen=True, slots=True)
-class BlockStops:
+class BlockSummary:
+    """A block's pending suggestions (its stops) and its open checks."""
+
     block: Block
     """Holding this reference stops Python from reusing `id(block)`, which is the cache's key."""
     confidences: list[float]
@@ -43,69 +45,69 @@ class PendingCounts(QObject):
     def __init__(self, session: Session, queue: ReviewQueue) -> None:
         super().__init__(session)
         self._session, self._queue = session, queue
-        self._cache: dict[int, BlockStops] = {}
+        self._cache: dict[int, BlockSummary] = {}
         """Each block's summary, keyed by `id(block)`. Blocks are immutable, so a summary never goes stale."""
         self.sure = self.checks = 0
-        self.has_sure = False
+        self.has_sure_suggestions = False
         """Whether any high-confidence suggestion is pending.
 
         Unlike `sure`, this flag is updated at once after a change, so that commands are enabled without
         delay.
         """
-        session.toggled.connect(self._clear_cache)
+        session.features_changed.connect(self._clear_cache)
         session.replaced.connect(self._clear_cache)
         session.replaced.connect(self._reset_counts)
-        session.changed.connect(self._update_has_sure)
+        session.changed.connect(self._update_has_sure_suggestions)
         session.updated.connect(debounced(self, 150, self._recount))
         queue.changed.connect(self._clear_cache)
         queue.changed.connect(self._recount)
 
-    def checks_of(self, block: Block) -> list[Check]:
+    def open_checks_of(self, block: Block) -> list[Check]:
         if known := self._cache.get(id(block)):
             return known.checks
         return open_checks(block, self._session.document.features, self._queue.least_risk)
 
-    def checks_now(self) -> int:
+    def count_checks_now(self) -> int:
         """Count the checks now, without waiting for typing to pause."""
         self._recount()
         return self.checks
 
-    def by_block(self) -> list[BlockStops]:
+    def block_summaries(self) -> list[BlockSummary]:
         cache, blocks = self._cache, (block for turn in self._session.document.turns for block in turn.blocks)
         found = [cache.get(id(block)) or self._summarise_block(block) for block in blocks]
         self._cache = {id(stops.block): stops for stops in found}
         return found
 
     def _recount(self) -> None:
-        found, threshold = self.by_block(), self._queue.threshold / 100
+        found, threshold = self.block_summaries(), self._queue.threshold / 100
         blocks = [stops.confidences for stops in found]
         self.checks = sum(len(item.checks) for item in found)
         self.sure = sum(len(confidences) - bisect_left(confidences, threshold) for confidences in blocks)
-        self.has_sure = self.sure > 0
+        self.has_sure_suggestions = self.sure > 0
         self.counted.emit()
 
     def _reset_counts(self) -> None:
         self.sure = self.checks = 0
 
     def _clear_cache(self) -> None:
-        self._cache, self.has_sure = {}, self._session.document.tally.any_pending
+        self._cache, self.has_sure_suggestions = {}, self._session.document.tally.any_pending
 
-    def _update_has_sure(self, change: Change) -> None:
+    def _update_has_sure_suggestions(self, change: Change) -> None:
         document, threshold = self._session.document, self._queue.threshold / 100
-        if not self.has_sure and document.tally.any_pending:
+        if not self.has_sure_suggestions and document.tally.any_pending:
             changed = [
                 self._summarise_block(document.block(*place)) for place in change.swapped_blocks() or ()
             ]
-            self.has_sure = any(
-                max(item.confidences, default=0) >= threshold for item in changed or self.by_block()
+            self.has_sure_suggestions = any(
+                max(item.confidences, default=0) >= threshold for item in changed or self.block_summaries()
             )
 
-    def _summarise_block(self, block: Block) -> BlockStops:
+    def _summarise_block(self, block: Block) -> BlockSummary:
         stops = stops_in(block, self._session.document.features, 0, 0)
         items = sorted((stop.suggestion for stop in stops), key=lambda item: item.confidence)
         features = self._session.document.features
         length = max(len(block.text), 1)
-        return BlockStops(
+        return BlockSummary(
             block,
             [item.confidence for item in items],
             [item.start / length for item in items],
@@ -152,8 +154,13 @@ class ScrollTicks(QWidget):
     def _place_ticks(self) -> None:
         layout, pitch = self._text.page_layout, _TICK_HEIGHT + 1
         ticks: dict[int, tuple[float, Feature | None]] = {}
-        tops, scale = layout.tops, self.height() / max(layout.documentSize().height(), self.height()) / pitch
-        for stops, (first, end) in zip(self._pending.by_block(), self._text.mirror.row_ranges(), strict=True):
+        tops, scale = (
+            layout.row_tops,
+            self.height() / max(layout.documentSize().height(), self.height()) / pitch,
+        )
+        for stops, (first, end) in zip(
+            self._pending.block_summaries(), self._text.mirror.row_ranges(), strict=True
+        ):
             top, height = tops[first] * scale, (tops[end] - tops[first]) * scale
             for confidence, place, feature in self._ticks_of(stops):
                 y = int(top + place * height) * pitch
@@ -164,8 +171,8 @@ class ScrollTicks(QWidget):
         self.ticks = ticks
         self.update()
 
-    def _ticks_of(self, stops: BlockStops) -> Iterable[tuple[float, float, Feature | None]]:
-        if self._queue.by_checks:
+    def _ticks_of(self, stops: BlockSummary) -> Iterable[tuple[float, float, Feature | None]]:
+        if self._queue.reviews_checks:
             return (
                 (1 - check.risk, check.end / max(len(stops.block.text), 1), None) for check in stops.checks
             )

@@ -19,21 +19,20 @@ from engine.transcript.model import Position
 from engine.transcript.stops import Stop
 
 LOWEST_THRESHOLD, DEFAULT_THRESHOLD, HIGHEST_THRESHOLD = 50, 80, 99
-EVERY = "every"
+EVERY_SUGGESTION = "every"
 ORDERS = {
     Order.WORST_FIRST: "Checks, Most Important First",
     Order.READING: "Checks in Reading Order",
-    EVERY: "Every Suggestion",
+    EVERY_SUGGESTION: "Every Suggestion",
 }
 _ORDER = Setting[str]("review.order", Order.WORST_FIRST.value, ORDERS)
 _THRESHOLD = Setting("review.level", DEFAULT_THRESHOLD)
 _ONLY_DOUBTFUL = Setting("review.only_doubtful", False)
 _WITH_UNLIKELY = Setting("review.unlikely", False)
-_DEFAULT_CHECK_SECONDS, _MAX_CHECK_SECONDS = 4.0, 30.0
-"""For the estimate of time left: the seconds assumed per check at first, and the longest time counted.
-
-A user who takes longer than the maximum over one check has probably taken a break.
-"""
+_DEFAULT_CHECK_SECONDS = 4.0
+"""The time that a check is assumed to take, until the user's own answers have been timed."""
+_MAX_CHECK_SECONDS = 30.0
+"""An answer that takes longer is left out of the time estimate, since the user probably took a break."""
 
 _Value = TypeVar("_Value")
 
@@ -48,21 +47,23 @@ class ReviewQueue(QObject):
         self.threshold = min(max(settings[_THRESHOLD], LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
         """A suggestion whose confidence is below this percentage counts as doubtful."""
         self.only_doubtful = settings[_ONLY_DOUBTFUL]
-        self.with_unlikely = settings[_WITH_UNLIKELY]
+        self.includes_unlikely_checks = settings[_WITH_UNLIKELY]
         self._check_durations = deque([_DEFAULT_CHECK_SECONDS] * 5, maxlen=25)
-        self._arrived = 0.0
+        self._answer_timer_start = 0.0
         self._ranking = checking.CheckRanking()
 
     @property
-    def by_checks(self) -> bool:
-        return self.order != EVERY
+    def reviews_checks(self) -> bool:
+        """Whether the review visits the checks, rather than every suggestion."""
+        return self.order != EVERY_SUGGESTION
 
     @property
     def least_risk(self) -> float:
-        return LEAST_RISK if self.with_unlikely else LIKELY_RISK
+        """The lowest probability of a mistake at which a check is shown."""
+        return LEAST_RISK if self.includes_unlikely_checks else LIKELY_RISK
 
     @property
-    def seconds_a_check(self) -> float:
+    def seconds_per_check(self) -> float:
         return statistics.median(self._check_durations)
 
     def set_order(self, order: str) -> None:
@@ -77,12 +78,12 @@ class ReviewQueue(QObject):
         self.only_doubtful = not self.only_doubtful
         self._store_setting(_ONLY_DOUBTFUL, self.only_doubtful)
 
-    def toggle_unlikely(self) -> None:
-        self.with_unlikely = not self.with_unlikely
-        self._store_setting(_WITH_UNLIKELY, self.with_unlikely)
+    def toggle_unlikely_checks(self) -> None:
+        self.includes_unlikely_checks = not self.includes_unlikely_checks
+        self._store_setting(_WITH_UNLIKELY, self.includes_unlikely_checks)
 
     def next_check(self, document: Document, start: Stop | Position, *, back: bool = False) -> Stop | None:
-        if not self.by_checks:
+        if not self.reviews_checks:
             return None
         return checking.next_check_stop(
             document, start, Order(self.order), self.least_risk, back=back, ranking=self._ranking
@@ -92,21 +93,23 @@ class ReviewQueue(QObject):
         self, document: Document, start: Stop | Position, *, back: bool = False
     ) -> Stop | None:
         """Return the next suggestion to review. Commas are skipped unless the order is "Every Suggestion"."""
-        below = self.threshold / 100 if self.only_doubtful and not self.by_checks else stops.ANY
-        return stops.next_suggestion_stop(document, start, back=back, below=below, commas=not self.by_checks)
+        below = self.threshold / 100 if self.only_doubtful and not self.reviews_checks else stops.ANY
+        return stops.next_suggestion_stop(
+            document, start, back=back, below=below, commas=not self.reviews_checks
+        )
 
-    def threshold_box(self) -> QSpinBox:
+    def make_threshold_box(self) -> QSpinBox:
         box = with_accessible_name("Doubtful below this percentage", QSpinBox(suffix="% sure"))
         box.setRange(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
         box.setValue(self.threshold)
         box.valueChanged.connect(self.set_threshold)
         return box
 
-    def note_arrival(self) -> None:
-        self._arrived = time.monotonic()
+    def start_answer_timer(self) -> None:
+        self._answer_timer_start = time.monotonic()
 
-    def note_answer(self) -> None:
-        if (spent := time.monotonic() - self._arrived) < _MAX_CHECK_SECONDS:
+    def record_answer_time(self) -> None:
+        if (spent := time.monotonic() - self._answer_timer_start) < _MAX_CHECK_SECONDS:
             self._check_durations.append(spent)
 
     def _store_setting(self, setting: Setting[_Value], value: _Value) -> None:

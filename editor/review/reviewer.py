@@ -36,9 +36,9 @@ class Reviewer(QObject):
     current_changed = Signal()
     stepped = Signal()
     """Emitted when the review moves to a suggestion or check."""
-    speaker_wanted = Signal()
+    speaker_choice_needed = Signal()
     """Emitted when the user rejects a speaker check and must now choose the right speaker."""
-    said = Signal(str)
+    status_message = Signal(str)
 
     def __init__(self, session: Session, text: EditablePage, queue: ReviewQueue) -> None:
         super().__init__(text)
@@ -47,13 +47,13 @@ class Reviewer(QObject):
         self.reached_end = False
         """True from when the user decides the last stop until the next edit or caret movement."""
         self._block: Block | None = None
-        self._was_picked = False
+        self._stop_was_clicked = False
         text.moved.connect(self.clear_current)
         text.typed.connect(self.clear_current)
         text.selectionChanged.connect(self._clear_on_selection)
-        session.replacing.connect(self.clear_current)
-        session.toggled.connect(self._relocate_current_stop)
-        session.changed.connect(self._follow_change)
+        session.about_to_replace.connect(self.clear_current)
+        session.features_changed.connect(self._relocate_current_stop)
+        session.changed.connect(self._update_stop_after_change)
 
     def step(self, *, back: bool = False, start: Stop | None = None) -> None:
         """Go to the next check or, once none is left, to the next suggestion."""
@@ -68,16 +68,18 @@ class Reviewer(QObject):
             return
         self.reached_end = start is not None
         if not document.tally.stops(document.features):
-            self.said.emit("No suggestions are left.")
-        elif not queue.by_checks:
-            self.said.emit("No doubtful suggestions are left.")
+            self.status_message.emit("No suggestions are left.")
+        elif not queue.reviews_checks:
+            self.status_message.emit("No doubtful suggestions are left.")
         else:
-            self.said.emit("No checks are left." if start and start.check else "Only commas are left.")
+            self.status_message.emit(
+                "No checks are left." if start and start.check else "Only commas are left."
+            )
 
-    def pick(self, stop: Stop | None) -> None:
+    def go_to_clicked_stop(self, stop: Stop | None) -> None:
         """Go to a stop that the user clicked."""
-        self._go_to_stop(stop and self._with_its_check(stop))
-        self._was_picked = True
+        self._go_to_stop(stop and self._matching_check_stop(stop))
+        self._stop_was_clicked = True
 
     def stops_in(self, turn: int, block: int) -> list[Stop]:
         document = self._session.document
@@ -99,10 +101,10 @@ class Reviewer(QObject):
             return
         if is_speaker_check(stop) and not proposed_name(stop) and state is State.REJECTED:
             others = [name for name in speaker_names(document) if name != document.turns[stop.turn].speaker]
-            if not (len(others) == 1 and self.give(others[0])):
-                self.speaker_wanted.emit()
+            if not (len(others) == 1 and self.answer_speaker_check(others[0])):
+                self.speaker_choice_needed.emit()
             return
-        if wording.needs_typing(stop) and state is State.REJECTED:
+        if wording.needs_typed_correction(stop) and state is State.REJECTED:
             # The check has no alternative to offer, so select its words for the user to type over.
             start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
             self._text.select(
@@ -114,12 +116,12 @@ class Reviewer(QObject):
             stop, settle(document, stop, Reply.KEEP if state is State.ACCEPTED else Reply.CHANGE)
         )
 
-    def keep_original(self) -> None:
+    def reject_both_edits(self) -> None:
         """Where two colleagues changed the same words, reject both edits."""
         if stop := self.current:
             self._apply_and_step(stop, settle(self._session.document, stop, Reply.ORIGINAL))
 
-    def give(self, speaker: str | None, group: object = None) -> bool:
+    def answer_speaker_check(self, speaker: str | None, group: object = None) -> bool:
         """Answer the current speaker check with `speaker`. Return False if there is no such check."""
         if (stop := self.current) is None or not is_speaker_check(stop) or proposed_name(stop):
             return False
@@ -130,9 +132,9 @@ class Reviewer(QObject):
     def decide_each(self, stops: Sequence[Stop], state: State) -> None:
         if stop := self.current:
             self._apply_and_step(stop, review.decide_each(self._session.document, stops, state))
-            self.said.emit(f"{state.capitalize()} {len(stops):,} like it.")
+            self.status_message.emit(f"{state.capitalize()} {len(stops):,} like it.")
 
-    def choose(self, mark: str) -> None:
+    def choose_mark(self, mark: str) -> None:
         """Replace the suggested punctuation with `mark`.
 
         If the current stop is a capital letter, insert `mark` before that word instead.
@@ -142,7 +144,7 @@ class Reviewer(QObject):
         if stop.suggestion.is_mark:
             self._apply_and_step(stop, review.choose(self._session.document, stop, mark))
             return
-        turn, block, offset = self._text.mirror.place(stop.position)
+        turn, block, offset = self._text.mirror.to_view(stop.position)
         text = self._text.mirror.view(turn, block).text
         word = max(text.rfind(" ", 0, offset), text.rfind("\n", 0, offset)) + 1
         if view_edits := punctuate(self._session.document, ViewPosition(turn, block, word), mark):
@@ -150,58 +152,59 @@ class Reviewer(QObject):
             self.step()
 
     def decide_all(self, state: State, feature: Feature | None = None) -> None:
-        self._apply_in_bulk(review.decide_all(self._session.document, state, feature=feature), state)
+        self._apply_bulk_decision(review.decide_all(self._session.document, state, feature=feature), state)
 
-    def decide_here(self, state: State) -> None:
+    def decide_selection_or_turn(self, state: State) -> None:
         """Accept or reject all suggestions in the selection or, with no selection, in the caret's turn."""
         document, selection, turn = self._session.document, self._text.selection, self._text.caret[0]
         reviewing, turn_count = self.current, len(document.turns)
         if selection:
-            self._apply_in_bulk(review.decide_all(document, state, within=selection), state)
+            self._apply_bulk_decision(review.decide_all(document, state, within=selection), state)
         else:
-            self._apply_in_bulk(review.decide_turn(document, turn, state), state)
+            self._apply_bulk_decision(review.decide_turn(document, turn, state), state)
         if reviewing:
             # Deciding a split or join made in Word may take away the turn that the stop was in.
             self.step(start=reviewing if len(document.turns) == turn_count else None)
 
-    def revert(self) -> None:
+    def reject_everything(self) -> None:
         self._session.apply(review.revert(self._session.document))
 
-    def accept_sure(self) -> None:
+    def accept_sure_suggestions(self) -> None:
         """Accept the suggestions at or above the confidence threshold, and go to the first remaining stop."""
         document = self._session.document
         level, top = self.queue.threshold / 100, Position(0, 0, 0)
-        self._apply_in_bulk(review.decide_all(document, State.ACCEPTED, at_least=level), State.ACCEPTED)
+        self._apply_bulk_decision(review.decide_all(document, State.ACCEPTED, at_least=level), State.ACCEPTED)
         self._go_to_stop(self.queue.next_check(document, top) or self.queue.next_suggestion(document, top))
 
-    def _apply_in_bulk(self, change: Change, state: State) -> None:
+    def _apply_bulk_decision(self, change: Change, state: State) -> None:
         document = self._session.document
         before = document.tally.highlighted(document.features)
         self._session.apply(change)
         left = document.tally.highlighted(document.features)
         decided = counted(before - left, "suggestion") if before > left else "them"
-        self.said.emit(f"{state.capitalize()} {decided}." if change else "Nothing to decide there.")
+        self.status_message.emit(f"{state.capitalize()} {decided}." if change else "Nothing to decide there.")
 
     def _apply_and_step(self, stop: Stop, change: Change) -> None:
+        """Apply the decision on `stop`, and go to the next stop."""
         self._set_current(None)
         self._session.apply(change)
         if change.kind is ChangeKind.PASSAGE_REASSIGNED and change.caret_after:
             # Changing the speaker split or joined turns, so continue from the turn that the caret is now in.
             stop = replace(stop, turn=change.caret_after.turn, block=0)
         if stop.check:
-            self.queue.note_answer()
+            self.queue.record_answer_time()
         # A user who clicked the stop is reading there, so don't jump to a check elsewhere.
-        if not (self._was_picked and self.queue.by_checks):
+        if not (self._stop_was_clicked and self.queue.reviews_checks):
             self.step(start=stop)
 
     def _go_to_stop(self, stop: Stop | None) -> None:
-        self._was_picked = False
+        self._stop_was_clicked = False
         if stop is not None:
             start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
             paragraph = stop.suggestion.feature is Feature.PARAGRAPHS
             self._text.select(ViewPosition(stop.turn, stop.block, start if paragraph else end))
             self._text.setFocus()
-            self.queue.note_arrival()
+            self.queue.start_answer_timer()
         self._set_current(stop)
         if stop is not None:
             announce(self._text, wording.screen_reader_text(self._session.document, stop))
@@ -221,7 +224,7 @@ class Reviewer(QObject):
         if self._text.has_selection():
             self.clear_current()
 
-    def _follow_change(self, change: Change) -> None:
+    def _update_stop_after_change(self, change: Change) -> None:
         self.reached_end = False
         if change.caret_after is None:
             self._relocate_current_stop()
@@ -258,10 +261,13 @@ class Reviewer(QObject):
         document = self._session.document
         checks = checking.open_checks(document.block(turn, block), document.features, self.queue.least_risk)
         return [
-            checking.stop_for_check(document, turn, block, check) for check in checks if self.queue.by_checks
+            checking.stop_for_check(document, turn, block, check)
+            for check in checks
+            if self.queue.reviews_checks
         ]
 
-    def _with_its_check(self, stop: Stop) -> Stop:
+    def _matching_check_stop(self, stop: Stop) -> Stop:
+        """Return the stop of the check that asks about this suggestion, or `stop` itself if there is none."""
         checked = (
             item
             for item in self._check_stops_in_block(stop.turn, stop.block)

@@ -18,7 +18,7 @@ def describe_revision(revision: Revision) -> str:
 
 
 def revision_outcomes(revision: Revision) -> tuple[str, str]:
-    """What accepting gives, and what rejecting gives."""
+    """Return two short texts: the result of accepting the revision, and the result of rejecting it."""
     pairs = []
     if revision.old_headings != revision.new_headings:
         pairs.append((_heading_texts(revision.new_headings), _heading_texts(revision.old_headings)))

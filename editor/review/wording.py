@@ -58,8 +58,8 @@ def describe_stop(document: Document, stop: Stop) -> str:
     if is_removal_offer(stop):
         return f"Remove “{_shorten_quote(item.original)}”?"
     if stop.check and stop.check.heard is not None:
-        own, other = _shorten_quote(item.original), _shorten_quote(stop.check.heard)
-        return f"“{own}” or “{other}”?" if other else f"Is “{own}” right?"
+        current, other = _shorten_quote(item.original), _shorten_quote(stop.check.heard)
+        return f"“{current}” or “{other}”?" if other else f"Is “{current}” right?"
     if stop.check:
         word = _shorten_quote(word_at_stop(document, stop))
         if item.is_mark:
@@ -81,7 +81,7 @@ def describe_stop(document: Document, stop: Stop) -> str:
     return item.feature.action or f"Remove “{_shorten_quote(item.original.strip(' ,'))}”"
 
 
-def describe_alike(document: Document, stop: Stop, count: int) -> str:
+def describe_similar_stops(document: Document, stop: Stop, count: int) -> str:
     item, word = stop.suggestion, _shorten_quote(word_at_stop(document, stop))
     if item.feature.slot is Slot.LETTERS and not stop.indices:
         what = f"Write “{item.proposed}{word[1:]}”"
@@ -92,7 +92,7 @@ def describe_alike(document: Document, stop: Stop, count: int) -> str:
     return f"{what}: {counted(count, 'place')}."
 
 
-def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
+def labelled_answers(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
     """Return the possible answers to a stop, each with a short label such as "keep" or "remove"."""
     if stop.check and stop.check.revision:
         new, old = revision_outcomes(stop.check.revision)
@@ -113,16 +113,16 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
             (Answer(Reply.CHANGE, False, "", name, ""), "rename"),
         ]
     if is_speaker_check(stop):
-        own = document.turns[stop.turn].speaker
-        others = [name for name in speaker_names(document) if name != own]
+        current = document.turns[stop.turn].speaker
+        others = [name for name in speaker_names(document) if name != current]
         return [
-            (Answer(Reply.KEEP, True, "", own or "The same speaker", ""), "keep"),
+            (Answer(Reply.KEEP, True, "", current or "The same speaker", ""), "keep"),
             (Answer(Reply.CHANGE, False, "", others[0] if len(others) == 1 else "Someone else…", ""), ""),
         ]
     found = [it if it.text else replace(it, words="Leave it out") for it in answers(document, stop)]
     if asks_sentence(stop):
         return [(answer, _SENTENCE_MEANINGS[answer.reply]) for answer in found]
-    if needs_typing(stop):
+    if needs_typed_correction(stop):
         return [(found[0], "keep"), (Answer(Reply.CHANGE, False, "Type other words…", "", ""), "")]
     if rivals := rival_edits(document, stop):
         authors = (it.suggestion.author or "" for it in (rivals[0], stop))
@@ -140,12 +140,13 @@ def _accept_and_reject_labels(stop: Stop) -> tuple[str, str]:
     return "keep", "remove" if is_removal_offer(stop) else "change"
 
 
-def needs_typing(stop: Stop) -> bool:
+def needs_typed_correction(stop: Stop) -> bool:
     """Return whether the stop is a check on possibly misheard words that has no alternative to offer."""
     return stop.check is not None and stop.check.heard == "" and not is_missing_speech_check(stop)
 
 
-def may_have_alike(stop: Stop) -> bool:
+def may_have_similar_stops(stop: Stop) -> bool:
+    """Whether "Decide All Like This" applies: to Stet's own suggestions, and its checks on a word."""
     if stop.check is None:
         return stop.suggestion.author is None
     return stop.check.kind is CheckKind.WORD and stop.check.author is None

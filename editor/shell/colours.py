@@ -17,6 +17,7 @@ class Colours:
     page: str
     panel: str
     raised: str
+    """The background of buttons, input fields and tooltips."""
     hover: str
     line: str
     outline: str
@@ -41,6 +42,7 @@ class Colours:
 
 
 def tint(colour: str, strength: float) -> QColor:
+    """Return `colour` with its opacity set to `strength`, from 0 to 1."""
     tinted = QColor(colour)
     tinted.setAlphaF(strength)
     return tinted

@@ -13,7 +13,7 @@ from editor.shell.theme import Theme
 from engine.storage.settings import Setting
 
 MENUS = ("&File", "&Edit", "&Review", "&Speakers", "&Audio", "S&tudy", "&View", "&Help")
-_KEYS = Setting("keys", dict[str, object]())
+_REMAPPED_KEYS = Setting("keys", dict[str, object]())
 """The keys that the user has remapped, by command id."""
 
 
@@ -50,8 +50,10 @@ class Command:
 
 
 class Commands(QObject):
+    """The registry of commands. It makes a QAction for each, and puts it in its menu."""
+
     remapped = Signal()
-    starting = Signal()
+    about_to_run = Signal()
     """A command is about to run."""
 
     def __init__(
@@ -72,8 +74,7 @@ class Commands(QObject):
             menu = self._menus[title.replace("&", "")] = bar.addMenu(title)
             menu.menuAction().setVisible(False)
         self._key_sink = QAction(self)
-        """An action that does nothing. It takes a disabled command's shortcut, so that the key types no text.
-        """
+        """A no-op action that takes over a disabled command's shortcut, so that the key types no text."""
         parent.addAction(self._key_sink)
         parent.installEventFilter(self)
 
@@ -84,7 +85,7 @@ class Commands(QObject):
         return self._table[id][1]
 
     def add(self, *commands: Command) -> None:
-        remapped = self._settings[_KEYS]
+        remapped = self._settings[_REMAPPED_KEYS]
         for command in commands:
             action = QAction(command.label, self, checkable=command.checked is not None)
             action.setObjectName(command.id)
@@ -95,9 +96,9 @@ class Commands(QObject):
             keys = [QKeySequence(str(key)) for key in stored] if isinstance(stored, list) else None
             self._set_keys(command.id, command.default_keys if keys is None else keys)
             if remapped:
-                self._prefer_users_key(command.id, remapped.keys())
+                self._resolve_key_conflicts(command.id, remapped.keys())
             if command.icon:
-                self._theme.give_icon(action, command.icon)
+                self._theme.set_themed_icon(action, command.icon)
             if command.scope:
                 action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             (command.scope or self._parent).addAction(action)
@@ -106,8 +107,9 @@ class Commands(QObject):
             self._refresh_action(command, action)
 
     def menu(self, path: str, group: int = 0) -> QMenu:
-        """Return the menu at `path`, such as "View/&Theme". A new submenu is created in `group` of its
-        parent.
+        """Return the menu at `path`, such as "View/&Theme".
+
+        If it doesn't exist yet, it is created in the section `group` of its parent menu.
         """
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
@@ -170,7 +172,7 @@ class Commands(QObject):
             self._key_sink.setShortcut(key)
         return False
 
-    def _prefer_users_key(self, id: str, remapped: Container[str]) -> None:
+    def _resolve_key_conflicts(self, id: str, remapped: Container[str]) -> None:
         """If this command shares a key with another, leave the key with the command that the user gave it to.
 
         Such a clash arises when a new release makes the user's key the default of another command.
@@ -188,7 +190,7 @@ class Commands(QObject):
             for command, action in self._table.values()
             if action.shortcuts() != command.default_keys
         }
-        self._settings.choose({_KEYS: changed})
+        self._settings.store_choice({_REMAPPED_KEYS: changed})
         self.remapped.emit()
 
     def _set_keys(self, id: str, keys: Sequence[QKeySequence]) -> None:
@@ -198,9 +200,9 @@ class Commands(QObject):
         action.setToolTip(f"{command.name} ({self.key_text(id)})" if keys else command.name)
 
     def _run_command(self, command: Command) -> None:
-        self.starting.emit()
-        # Check again that the command is enabled: `starting` commits any half-typed input-method text, and
-        # that edit can disable the command.
+        self.about_to_run.emit()
+        # Check again that the command is enabled: `about_to_run` commits any half-typed input-method text,
+        # and that edit can disable the command.
         if self[command.id].isEnabled():
             command.run()
         self.refresh()

@@ -25,7 +25,7 @@ def show_error(parent: QWidget, text: str, detail: str = "") -> QDialog:
 
 
 @contextmanager
-def errors_shown(parent: QWidget, detail: str = "") -> Iterator[None]:
+def showing_errors(parent: QWidget, detail: str = "") -> Iterator[None]:
     """Catch any `StetError` that the `with` block raises, and show it in a dialog."""
     try:
         yield

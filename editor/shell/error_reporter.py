@@ -22,11 +22,11 @@ class ErrorReporter(QObject):
     _unexpected_error = Signal(str)
     _user_error = Signal(str)
 
-    def __init__(self, parent: QWidget, keep_work: Callable[[], None]) -> None:
+    def __init__(self, parent: QWidget, rescue_work: Callable[[], None]) -> None:
         super().__init__(parent)
-        self._parent, self._keep_work = parent, keep_work
-        self._seen: set[str] = set()
-        self._explained: set[str] = set()
+        self._parent, self._rescue_work = parent, rescue_work
+        self._reported_tracebacks: set[str] = set()
+        self._messages_on_screen: set[str] = set()
         self.log = user_log_path("Stet", appauthor=False) / "errors.log"
         # Open the dialogs later, through the event loop: an exception may occur during painting, when opening
         # a dialog is unsafe.
@@ -43,16 +43,18 @@ class ErrorReporter(QObject):
             self._user_error.emit(str(error))
             return
         report = "".join(_traceback_without_messages(error))
-        if report not in self._seen:
-            self._seen.add(report)
+        if report not in self._reported_tracebacks:
+            self._reported_tracebacks.add(report)
             self._unexpected_error.emit(report)
 
     @Slot(str)
     def _show_user_error(self, message: str) -> None:
         """Show an uncaught `StetError` in a dialog, unless the same message is already showing."""
-        if message not in self._explained:
-            self._explained.add(message)
-            show_error(self._parent, message).finished.connect(lambda: self._explained.discard(message))
+        if message not in self._messages_on_screen:
+            self._messages_on_screen.add(message)
+            show_error(self._parent, message).finished.connect(
+                lambda: self._messages_on_screen.discard(message)
+            )
 
     @Slot(str)
     def _log_and_show_crash(self, report: str) -> None:
@@ -64,7 +66,7 @@ class ErrorReporter(QObject):
                 file.write(f"{heading} {sys.platform}\n{report}\n")
             where = f"The details, with no text from your transcript, are in {self.log}"
         show_error(self._parent, "Stet met an unexpected error. Your work is still here.", where)
-        self._keep_work()
+        self._rescue_work()
 
 
 def _traceback_without_messages(error: BaseException | None) -> Iterator[str]:

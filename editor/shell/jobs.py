@@ -65,26 +65,26 @@ class Lane(QObject):
     """A job was queued or has ended."""
     progressed = Signal(float)
     failed = Signal(str)
-    _called = Signal(object)
+    _callback_posted = Signal(object)
 
     def __init__(self, parent: QObject, name: str) -> None:
         super().__init__(parent)
         self._jobs: list[Job] = []
         self._thread = ThreadPoolExecutor(1, name)
         self._is_stopped = False
-        self._called.connect(self._invoke_callback, Qt.ConnectionType.QueuedConnection)
+        self._callback_posted.connect(self._invoke_callback, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def shown(self) -> Job | None:
-        """The first job with a label that is running or waiting."""
+    def visible_job(self) -> Job | None:
+        """The job that the status bar shows: the first running or waiting job that has a label."""
         return next((job for job in self._jobs if job.label), None)
 
     @property
-    def idle(self) -> bool:
+    def is_idle(self) -> bool:
         return not self._jobs
 
     @property
-    def waiting(self) -> int:
+    def job_count(self) -> int:
         """How many jobs are running or waiting."""
         return len(self._jobs)
 
@@ -105,9 +105,7 @@ class Lane(QObject):
         return self._thread.submit(work)
 
     def cancel(self) -> None:
-        """Cancel the jobs that have a label. Jobs without a label are invisible to the user, and keep
-        running.
-        """
+        """Cancel the jobs that have a label. Unlabelled jobs are invisible to the user, so they go on."""
         for job in self._jobs:
             if job.label:
                 job.cancel()
@@ -135,14 +133,14 @@ class Lane(QObject):
         except Cancelled:
             pass
         except Exception as error:
-            self._called.emit(partial(self._handle_job_error, job, error))
-        self._called.emit(partial(self._finish_job, job))
+            self._callback_posted.emit(partial(self._handle_job_error, job, error))
+        self._callback_posted.emit(partial(self._finish_job, job))
 
     def _post_to_window_thread(self, job: Job, callback: Callable[[Any], object], value: Any) -> None:
         """Schedule `callback(value)` on the GUI thread. The call is skipped if the job is cancelled first."""
         if job.cancelled.is_set():
             raise Cancelled
-        self._called.emit(lambda: job.cancelled.is_set() or callback(value))
+        self._callback_posted.emit(lambda: job.cancelled.is_set() or callback(value))
 
     @Slot(object)
     def _invoke_callback(self, callback: Callable[[], object]) -> None:
@@ -230,7 +228,7 @@ class LatestJob:
         work: Callable[[Transcript, Worker], _Result],
         on_done: Callable[[_Result], object],
         on_error: Callable[[StetError], object] | None = None,
-        still_fits: Callable[[_Result], bool] = lambda _: False,
+        is_still_valid: Callable[[_Result], bool] = lambda _: False,
     ) -> None:
         """Run `work` on a snapshot of the transcript, and run it again if the user edits the text meanwhile.
 
@@ -243,9 +241,9 @@ class LatestJob:
         def accept_or_rerun(result: _Result) -> None:
             if document is not open_document():
                 return
-            if document.revision == revision or still_fits(result):
+            if document.revision == revision or is_still_valid(result):
                 on_done(result)
             else:
-                self.run_on_current_text(label, open_document, work, on_done, on_error, still_fits)
+                self.run_on_current_text(label, open_document, work, on_done, on_error, is_still_valid)
 
         self.run(Job(label, partial(work, document.transcript), on_done=accept_or_rerun, on_error=on_error))

@@ -19,7 +19,7 @@ class KeySheet(QDialog):
     def __init__(self, parent: QWidget, commands: Commands) -> None:
         super().__init__(parent)
         self._commands = commands
-        self._listed: list[Command] = []
+        self._listed_commands: list[Command] = []
         self.setWindowTitle("Keyboard Shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.filter = with_accessible_name(
@@ -40,22 +40,24 @@ class KeySheet(QDialog):
         foot = row(self.key, *buttons)
         self.setLayout(column(self.filter, self.list, self.note, foot, spacing=8, margins=(18, 16)))
         self.resize(660, 620)
-        self.filter.textChanged.connect(self._fill_list)
+        self.filter.textChanged.connect(self._list_matching_commands)
         self.filter.returnPressed.connect(self.list.setFocus)
         self.list.activated.connect(lambda: self.key.setFocus())
         self.key.editingFinished.connect(self._assign_pressed_key)
-        self._fill_list()
+        self._list_matching_commands()
 
-    def _fill_list(self) -> None:
+    def _list_matching_commands(self) -> None:
         wanted = self.filter.text().casefold().split()
         by_menu = in_menu_order(self._commands)
-        self._listed = [
+        self._listed_commands = [
             item
             for item in by_menu
             if all(word in " ".join(self._row_texts(item)).casefold() for word in wanted)
         ]
         self.list.clear()
-        self.list.addTopLevelItems([QTreeWidgetItem(self._row_texts(command)) for command in self._listed])
+        self.list.addTopLevelItems(
+            [QTreeWidgetItem(self._row_texts(command)) for command in self._listed_commands]
+        )
         self.list.setCurrentIndex(self.list.model().index(0, 0))
 
     def _row_texts(self, command: Command) -> list[str]:
@@ -65,9 +67,9 @@ class KeySheet(QDialog):
     def _assign_pressed_key(self) -> None:
         key = self.key.keySequence()
         self.key.clear()
-        if key.isEmpty() or not self._listed:
+        if key.isEmpty() or not self._listed_commands:
             return
-        command, name = self._listed[self.list.currentIndex().row()], key.toString(_NATIVE)
+        command, name = self._listed_commands[self.list.currentIndex().row()], key.toString(_NATIVE)
         if reason := _why_key_is_refused(command, key):
             self.note.setText(f"{name} {reason}")
             return
@@ -78,17 +80,17 @@ class KeySheet(QDialog):
         self.list.setFocus()
 
     def _remap_selected_command(self, keys: list[QKeySequence]) -> None:
-        if self._listed:
-            self._commands.remap(self._listed[self.list.currentIndex().row()].id, keys)
-            self._show_keys()
+        if self._listed_commands:
+            self._commands.remap(self._listed_commands[self.list.currentIndex().row()].id, keys)
+            self._update_keys_column()
 
     def _reset_all_keys(self) -> None:
         self._commands.reset_keys()
-        self._show_keys()
+        self._update_keys_column()
         self.note.setText("Every command has its usual keys again.")
 
-    def _show_keys(self) -> None:
-        for number, command in enumerate(self._listed):
+    def _update_keys_column(self) -> None:
+        for number, command in enumerate(self._listed_commands):
             if item := self.list.topLevelItem(number):
                 item.setText(2, self._row_texts(command)[2])
 
@@ -104,7 +106,7 @@ def top_menu_name(command: Command) -> str:
 
 def _why_key_is_refused(command: Command, key: QKeySequence) -> str | None:
     """Return why `command` can't have `key`, such as "is needed for typing…", or None if it can."""
-    if command.scope is None and _is_for_typing(key):
+    if command.scope is None and _is_needed_for_typing(key):
         return "is needed for typing. Add Ctrl or Alt, or use a function key."
     # Refuse a key that opens a menu, such as Alt+F. Qt ignores a shortcut that has two meanings.
     if menu := next((title for title in MENUS if QKeySequence.mnemonic(title) == key), None):
@@ -112,7 +114,7 @@ def _why_key_is_refused(command: Command, key: QKeySequence) -> str | None:
     return None
 
 
-def _is_for_typing(key: QKeySequence) -> bool:
+def _is_needed_for_typing(key: QKeySequence) -> bool:
     pressed = key[0]  # type: ignore[index]
     is_function_key = Qt.Key.Key_F1 <= pressed.key() <= Qt.Key.Key_F35
     is_media_key = Qt.Key.Key_Back <= pressed.key() <= Qt.Key.Key_MediaTogglePlayPause

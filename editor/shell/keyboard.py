@@ -12,7 +12,7 @@ _ALT, _CTRL = _Modifier.AltModifier, _Modifier.ControlModifier
 COMMAND_MODIFIERS = _ALT | _CTRL | _Modifier.MetaModifier
 
 # Qt calls a Mac's Cmd key Ctrl, and its Option key Alt.
-_ON_A_MAC = {
+_MAC_KEY_OVERRIDES = {
     "Ctrl+H": "Ctrl+Alt+F",  # Cmd+H hides the program.
     "Ctrl+M": "Ctrl+Alt+A",  # Cmd+M minimises the window.
     "Ctrl+Space": "Ctrl+Shift+Space",  # Cmd+Space opens Spotlight.
@@ -20,6 +20,7 @@ _ON_A_MAC = {
     "Ctrl+Up": "Alt+Up",  # Cmd+Up and Cmd+Down go to the ends of the text.
     "Ctrl+Down": "Alt+Down",
 }
+"""Replacements for the default shortcuts that macOS reserves."""
 
 
 def mac_key(key: str) -> str:
@@ -27,7 +28,7 @@ def mac_key(key: str) -> str:
 
     An Alt shortcut also gets Cmd, because on a Mac, Option with a key types a character or moves the caret.
     """
-    return _ON_A_MAC.get(key, f"Ctrl+{key}" if key.startswith("Alt+") else key)
+    return _MAC_KEY_OVERRIDES.get(key, f"Ctrl+{key}" if key.startswith("Alt+") else key)
 
 
 def platform_key(key: str) -> str:
@@ -48,9 +49,9 @@ def typed_text(event: QKeyEvent) -> str:
         return ""
     # These modifiers type extra characters, such as "€": Option on a Mac, and AltGr (Ctrl+Alt) on Windows. On
     # Linux, Qt reports no modifier for AltGr.
-    further = {"darwin": _ALT, "win32": _CTRL | _ALT}.get(SYSTEM)
+    character_modifiers = {"darwin": _ALT, "win32": _CTRL | _ALT}.get(SYSTEM)
     # A character that is entered as a Windows Alt code, such as Alt+0233, has a key code of 0.
-    return text if not held or held == further or not event.key() else ""
+    return text if not held or held == character_modifiers or not event.key() else ""
 
 
 def is_alt_code(event: QKeyEvent) -> bool:

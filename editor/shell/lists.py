@@ -18,14 +18,15 @@ from engine.storage.lists import ListFile
 
 _Entry = TypeVar("_Entry")
 
-_CHANGED_MEANWHILE = (
+_EDIT_CONFLICT_MESSAGE = (
     "Someone else changed this list meanwhile. Their changes are in it now: look, and save again."
 )
 
 
 class UserList(QObject, Generic[_Entry]):
-    """A list that belongs to the user or the open study. It is not cached, since colleagues may edit the
-    file.
+    """A list file that belongs to the user or to the open study.
+
+    Its entries are not cached, since colleagues may edit the file.
     """
 
     changed = Signal()
@@ -34,9 +35,7 @@ class UserList(QObject, Generic[_Entry]):
         super().__init__(parent)
         self._parent, self._settings = parent, settings
         self._last_stamp: tuple[object, ...] | None = None
-        """The result of `ListFile.stamp()` at the last read. A different stamp means that the file has
-        changed.
-        """
+        """`ListFile.stamp()` at the last read. A different stamp means that the file has changed."""
         parent.installEventFilter(self)
 
     @property
@@ -52,10 +51,10 @@ class UserList(QObject, Generic[_Entry]):
         file = self.file
         self._last_stamp = file.stamp()
         listed = file.read()
-        self._settings.tell(listed.notices)
+        self._settings.show_warnings_once(listed.notices)
         return listed.entries
 
-    def follow_file(self) -> None:
+    def check_for_file_change(self) -> None:
         """Emit `changed` if the list's file has been switched or edited since it was last read."""
         if self._last_stamp is not None and self._last_stamp != self.file.stamp():
             self._last_stamp = None
@@ -63,7 +62,7 @@ class UserList(QObject, Generic[_Entry]):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
-            self.follow_file()
+            self.check_for_file_change()
         return False
 
 
@@ -88,8 +87,8 @@ class ListDialog(QDialog):
         self.text.setAccessibleName(wording.heading)
         self.fault, self.note = label(role="error", wrap=True), label(wrap=True)
         self._tools = row()
-        self.add_file = self.add_tool("&Import…", self._import_from_file)
-        self.merge = self.add_tool("&Merge the Copies", self._merge_copies)
+        self.add_file = self.add_button("&Import…", self._import_from_file)
+        self.merge = self.add_button("&Merge the Copies", self._merge_conflicted_copies)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton("&Save", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
@@ -103,7 +102,7 @@ class ListDialog(QDialog):
         self._show_conflicted_copies([])
         self._run_and_show_errors(self._load_list)
 
-    def add_tool(self, text: str, step: Callable[[], object]) -> QPushButton:
+    def add_button(self, text: str, step: Callable[[], object]) -> QPushButton:
         button = dialog_button(text, lambda: self._run_and_show_errors(step))
         self._tools.addWidget(button)
         return button
@@ -126,14 +125,14 @@ class ListDialog(QDialog):
         self._show_conflicted_copies(self._file.copies())
 
     def _save_list(self) -> None:
-        self.entries()
-        if self._take_in_changes():
-            show_error(self, _CHANGED_MEANWHILE)
+        self.entries()  # This raises StetError if the text is not a valid list.
+        if self._merge_outside_changes():
+            show_error(self, _EDIT_CONFLICT_MESSAGE)
         else:
             self._file.save(self.text.toPlainText(), self._text_as_read)
             super().accept()
 
-    def _take_in_changes(self) -> bool:
+    def _merge_outside_changes(self) -> bool:
         """Merge changes that someone else has saved into the text box. Return False if there are none."""
         stored = self._file.text(if_missing=self._text_as_read)
         if stored == self._text_as_read:
@@ -150,9 +149,10 @@ class ListDialog(QDialog):
             if listed.notices:
                 show_error(self, "\n\n".join(listed.notices))
 
-    def _merge_copies(self) -> None:
+    def _merge_conflicted_copies(self) -> None:
+        """Merge the conflicted copies of the list, which a file-sync service made, into the list."""
         self._file.merge_copies()
-        self._take_in_changes()
+        self._merge_outside_changes()
         self._show_conflicted_copies(self._file.copies())
 
     def _show_text(self, text: str) -> None:

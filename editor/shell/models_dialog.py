@@ -54,7 +54,7 @@ _WITHOUT_INTERNET = (
 
 
 class ModelManager(QObject):
-    """Runs the dialog's work on the models' lane, where it goes on if the dialog is closed."""
+    """Downloads, copies and deletes models in the background. A job goes on if the dialog closes."""
 
     ended = Signal(Outcome)
 
@@ -73,7 +73,7 @@ class ModelManager(QObject):
 
     @property
     def models_are_in_use(self) -> bool:
-        return self.lane.shown is not None or not self._study_lane.idle
+        return self.lane.visible_job is not None or not self._study_lane.is_idle
 
     def show_dialog(self, parent: QWidget) -> None:
         self._is_dialog_open = True
@@ -83,7 +83,7 @@ class ModelManager(QObject):
     def run(self, activity: str, work: Callable[[Report], Outcome]) -> None:
         outcomes = [Outcome([f"{activity} was stopped."])]
 
-        def tell_outcome() -> None:
+        def report_outcome() -> None:
             self.job, outcome = None, outcomes[-1]
             self.ended.emit(outcome)
             if not self._is_dialog_open:
@@ -94,12 +94,13 @@ class ModelManager(QObject):
             lambda worker: work(worker.report),
             on_done=outcomes.append,
             on_error=lambda error: outcomes.append(Outcome(faults=[error_as_sentence(error)])),
-            on_end=tell_outcome,
+            on_end=report_outcome,
         )
         self.lane.run(self.job)
 
     def delete(self, models: Sequence[HubModel]) -> None:
-        # Windows can't delete a file that is open. Deleting tries again while the engine is being collected.
+        # Unload the engine first, because Windows can't delete an open file. Its files may stay open until
+        # garbage collection has run, so `delete_models` retries.
         self.lane.run(Job("", lambda _: self._unload_engine(), on_done=lambda _: gc.collect()))
         self.run("Deleting", partial(store.delete_models, models))
 
@@ -113,7 +114,7 @@ class ModelsDialog(QDialog):
     def __init__(self, parent: QWidget, manager: ModelManager) -> None:
         super().__init__(parent)
         self.setWindowTitle("Models")
-        self._manager, self._pace = manager, TimeLeftEstimator()
+        self._manager, self._time_estimator = manager, TimeLeftEstimator()
         self._models = [listed.model for listed in store.MODELS.values()]
         self.table = _make_table()
         self.download = dialog_button("&Download", self._download)
@@ -121,7 +122,7 @@ class ModelsDialog(QDialog):
         self.copy = dialog_button("Copy &to a Folder…", self._copy_to_folder)
         self.links = dialog_button("Copy &Links", self._copy_links)
         self.add = dialog_button("&Add from a Folder…", self._add_from_folder)
-        self.companions, self.room = label(role="muted"), label(role="muted")
+        self.companions, self.disk_usage = label(role="muted"), label(role="muted")
         self.activity = label(role="muted")
         self.faults, self.message = label(role="error", wrap=True), label(wrap=True)
         self.progress = with_accessible_name("Progress", QProgressBar(textVisible=False))
@@ -138,72 +139,77 @@ class ModelsDialog(QDialog):
                 label(_WITHOUT_INTERNET, "muted", wrap=True),
             ),
             *(row(self.copy, self.links, self.add, None), 4, self._busy, self.faults, self.message),
-            row(self.room, None, buttons),
+            row(self.disk_usage, None, buttons),
         )
         self.setLayout(column(*parts, spacing=8, margins=(22, 18)))
         self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.9))
 
-        self.table.itemSelectionChanged.connect(self._show_choices)
-        manager.lane.changed.connect(self._show_state)
+        self.table.itemSelectionChanged.connect(self._update_buttons)
+        manager.lane.changed.connect(self._show_model_states)
         manager.lane.progressed.connect(self._show_progress)
         manager.ended.connect(self._show_outcome)
-        self._show_state()
+        self._show_model_states()
         self._show_outcome(Outcome())
         self.table.setFocus()
 
     @property
-    def _selected(self) -> list[HubModel]:
+    def _selected_models(self) -> list[HubModel]:
         rows = sorted(index.row() for index in self.table.selectionModel().selectedRows())
         return [self._models[number] for number in rows]
 
-    def _show_state(self) -> None:
+    def _show_model_states(self) -> None:
         for number, model in enumerate(self._models):
             if item := self.table.topLevelItem(number):
                 item.setText(_STATE_COLUMN, store.state_of(model))
                 spoken = ". ".join(item.text(place) for place in range(self.table.columnCount()))
                 item.setData(0, Qt.ItemDataRole.AccessibleTextRole, spoken)
-        room = sum(map(stored_bytes, self._models))
-        self.room.setText(f"The models take {size_text(room)} on this computer." if room else "")
-        self._show_choices()
-        self._show_job()
+        disk_usage = sum(map(stored_bytes, self._models))
+        self.disk_usage.setText(
+            f"The models take {size_text(disk_usage)} on this computer." if disk_usage else ""
+        )
+        self._update_buttons()
+        self._show_job_status()
 
-    def _show_choices(self) -> None:
-        selected, is_idle = self._selected, self._manager.job is None
+    def _update_buttons(self) -> None:
+        selected, is_idle = self._selected_models, self._manager.job is None
         missing = store.still_to_download(selected)
         size = size_text(sum(model.size for model in missing))
         self.download.setText(f"&Download {size}" if missing else "&Download")
         companions = [model for model in missing if model not in selected]
         self.companions.setText(f"The download includes {store.names_of(companions)}." if companions else "")
         self.download.setAccessibleDescription(self.companions.text())
-        self._enable(self.download, is_idle and bool(missing))
-        self._enable(self.delete, is_idle and any(map(stored_bytes, selected)))
-        self._enable(self.copy, is_idle and any(map(find_cached_model, selected)))
-        self._enable(self.links, bool(selected))
-        self._enable(self.add, is_idle)
+        self._set_button_enabled(self.download, is_idle and bool(missing))
+        self._set_button_enabled(self.delete, is_idle and any(map(stored_bytes, selected)))
+        self._set_button_enabled(self.copy, is_idle and any(map(find_cached_model, selected)))
+        self._set_button_enabled(self.links, bool(selected))
+        self._set_button_enabled(self.add, is_idle)
 
-    def _enable(self, button: QPushButton, is_enabled: bool) -> None:
-        """A button that loses its use hands the focus to the list, where a stray key does no harm."""
+    def _set_button_enabled(self, button: QPushButton, is_enabled: bool) -> None:
+        """Enable or disable a button. If a focused button is disabled, move the focus to the table.
+
+        Qt would otherwise focus the next button, which a stray key press could then trigger.
+        """
         if not is_enabled and self.focusWidget() is button:
             self.table.setFocus()
         button.setEnabled(is_enabled)
 
-    def _show_job(self) -> None:
-        job, running = self._manager.job, self._manager.lane.shown
-        self._enable(self.cancel, job is not None)
+    def _show_job_status(self) -> None:
+        job, running = self._manager.job, self._manager.lane.visible_job
+        self._set_button_enabled(self.cancel, job is not None)
         self._busy.setVisible(job is not None)
         if job and running:
             waiting = "" if job is running else ", once Stet's other work is done"
             self.activity.setText("Cancelling…" if job.cancelled.is_set() else f"{job.label}{waiting}…")
             self.progress.setRange(0, 0)
             self._show_outcome(Outcome())
-            self._pace = TimeLeftEstimator()
+            self._time_estimator = TimeLeftEstimator()
 
     def _show_progress(self, share: float) -> None:
         job = self._manager.job
-        if job and job is self._manager.lane.shown and not job.cancelled.is_set():
+        if job and job is self._manager.lane.visible_job and not job.cancelled.is_set():
             self.progress.setRange(0, _PROGRESS_STEPS)
             self.progress.setValue(round(share * _PROGRESS_STEPS))
-            self.activity.setText(f"{self._pace.with_time_left(job.label, share)}…")
+            self.activity.setText(f"{self._time_estimator.with_time_left(job.label, share)}…")
 
     def _show_outcome(self, outcome: Outcome) -> None:
         for widget, sentences in ((self.faults, outcome.faults), (self.message, outcome.done)):
@@ -213,7 +219,7 @@ class ModelsDialog(QDialog):
                 announce(self, widget.text())
 
     def _download(self) -> None:
-        missing = store.still_to_download(self._selected)
+        missing = store.still_to_download(self._selected_models)
         size = size_text(sum(model.size for model in missing))
         self._manager.run(f"Downloading {size}", partial(store.download_models, missing))
 
@@ -221,7 +227,7 @@ class ModelsDialog(QDialog):
         if self._manager.models_are_in_use:
             self._show_outcome(Outcome(faults=["Stet is at work. Delete models once it has finished."]))
             return
-        models = list(filter(stored_bytes, self._selected))
+        models = list(filter(stored_bytes, self._selected_models))
         detail = (
             f"This frees {size_text(sum(map(stored_bytes, models)))}, and changes no transcript. "
             "To use a model again, you will need the internet or a folder that holds it."
@@ -236,10 +242,12 @@ class ModelsDialog(QDialog):
 
     def _copy_to_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose Where to Copy the Models"):
-            self._manager.run("Copying models", partial(store.copy_to_folder, self._selected, Path(folder)))
+            self._manager.run(
+                "Copying models", partial(store.copy_to_folder, self._selected_models, Path(folder))
+            )
 
     def _copy_links(self) -> None:
-        models = store.with_companions(self._selected)
+        models = store.with_companions(self._selected_models)
         links = download_links(models)
         QApplication.clipboard().setText("\n".join(links))
         told = f"The links for {store.names_of(models)} are copied. Paste them into a note or an e-mail."

@@ -18,7 +18,9 @@ class Urgency(IntEnum):
     """A notice's priority, from lowest to highest. Of several notices, the most urgent is shown first."""
 
     ASIDE = auto()
+    """Information that needs no action, such as the format that a file was opened as."""
     OFFER = auto()
+    """A suggestion of something to do next."""
     USUAL = auto()
 
 
@@ -35,11 +37,11 @@ class Notices(QFrame):
     The widget floats over the page, outside any layout, so showing a notice moves nothing else.
     """
 
-    left = Signal()
+    focus_released = Signal()
     """Emitted when a notice that had the keyboard focus is removed."""
-    covered = Signal(int)
+    covered_height_changed = Signal(int)
     """Emitted with the height in pixels that the notice covers at the bottom of the page, or with 0."""
-    warned = Signal(str)
+    post_requested = Signal(str)
     """Emit this signal to post a notice from any thread."""
 
     def __init__(self, parent: QWidget, page: QWidget, theme: Theme) -> None:
@@ -54,15 +56,15 @@ class Notices(QFrame):
         self._close = with_accessible_name("Dismiss", QToolButton())
         self._close.setToolTip("Dismiss (Esc)")
         self._close.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._close.clicked.connect(self.dismiss_shown)
-        theme.give_icon(self._close, "x")
+        self._close.clicked.connect(self.dismiss_current)
+        theme.set_themed_icon(self._close, "x")
         self._row = row(self.message, self._close, margins=(14, 7))
         self._row.setStretch(0, 1)
         self.setLayout(self._row)
         self.hide()
         for widget in (parent, page):
             widget.installEventFilter(self)
-        self.warned.connect(self.post)
+        self.post_requested.connect(self.post)
 
     @property
     def texts(self) -> list[str]:
@@ -82,39 +84,39 @@ class Notices(QFrame):
         self._notices.pop(topic or text, None)
         self._notices[topic or text] = _Notice(text, choices or {}, urgency)
         self._notices = dict(sorted(self._notices.items(), key=lambda item: item[1].urgency))
-        self._show_latest()
+        self._show_current_notice()
         announce(self._parent, text)
 
-    def enter(self) -> None:
+    def focus_first_button(self) -> None:
         """Move the keyboard's focus to the notice's first button."""
         if self._notices:
             (*self._buttons, self._close)[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def dismiss(self, topic: str) -> None:
         if self._notices.pop(topic, None):
-            self._show_latest()
+            self._show_current_notice()
 
-    def dismiss_shown(self) -> None:
+    def dismiss_current(self) -> None:
         if self._notices:
             self.dismiss(next(reversed(self._notices)))
 
-    def drop_offers(self) -> None:
+    def dismiss_low_priority(self) -> None:
         """Dismiss the low-priority notices (offers and asides), and keep the others."""
         self._notices = {topic: it for topic, it in self._notices.items() if it.urgency is Urgency.USUAL}
-        self._show_latest()
+        self._show_current_notice()
 
     def clear(self) -> None:
         self._notices.clear()
-        self._show_latest()
+        self._show_current_notice()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide) and self._notices:
             self._position_over_page()
         return False
 
-    def _show_latest(self) -> None:
+    def _show_current_notice(self) -> None:
         if self.isAncestorOf(self.window().focusWidget() or self._parent):
-            self.left.emit()
+            self.focus_released.emit()
         while self._buttons:
             button = self._buttons.pop()
             button.setParent(None)
@@ -122,14 +124,14 @@ class Notices(QFrame):
             button.deleteLater()
         self.setVisible(bool(self._notices))
         if not self._notices:
-            self.covered.emit(0)
+            self.covered_height_changed.emit(0)
             return
         topic, notice = next(reversed(self._notices.items()))
         self.message.setText(notice.text)
         for name, run in notice.choices.items():
             self._add_button(name, partial(self._dismiss_and_run, topic, run))
         if len(self._notices) > 1:
-            self._add_button(f"{len(self._notices) - 1} more", self._show_another, "quiet")
+            self._add_button(f"{len(self._notices) - 1} more", self._show_next_notice, "quiet")
         self._position_over_page()
 
     def _add_button(self, text: str, run: Callable[[], object], role: str = "") -> None:
@@ -153,13 +155,13 @@ class Notices(QFrame):
             max(area.center().x() - width // 2, 0), area.bottom() - height - _MARGIN, width, height
         )
         self.raise_()
-        self.covered.emit(height + _MARGIN)
+        self.covered_height_changed.emit(height + _MARGIN)
 
-    def _show_another(self) -> None:
+    def _show_next_notice(self) -> None:
         """Show the next waiting notice, and move the current one to the end of the queue."""
         had_focus = self._buttons[-1].hasFocus()
         self._notices = dict([self._notices.popitem()]) | self._notices
-        self._show_latest()
+        self._show_current_notice()
         announce(self, self.message.text())
         if had_focus:
             self._buttons[-1].setFocus(Qt.FocusReason.TabFocusReason)

@@ -40,14 +40,14 @@ class _ProblemSignals(QObject):
 
     failed = Signal(str, str)
     """Emitted with an error message and a sentence that explains the consequence to the user."""
-    noticed = Signal(str)
+    warned = Signal(str)
 
 
 class Settings(SettingsFile):
     """The window's settings. While a study is open, it supplies the preset, export options and lists.
 
     There are three ways to store a value, which differ in what a failure does: `settings[X] = value` raises,
-    `choose` shows an error, and `remember` posts one notice.
+    `store_choice` shows an error, and `remember` posts one notice.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -56,9 +56,7 @@ class Settings(SettingsFile):
         self.study: Study | None = None
         self.reports = _ProblemSignals()
         self._unsaved: dict[str, Any] = {}
-        """The values that `remember` failed to write to disk, by setting key. They apply until the window
-        closes.
-        """
+        """The values that `remember` failed to write, by setting key. They apply until the window closes."""
         self._shown_notices: set[str] = set()
 
     @classmethod
@@ -73,13 +71,13 @@ class Settings(SettingsFile):
         return super().__getitem__(setting)
 
     def update(self, values: Mapping[Setting[Any], object]) -> None:
-        own = dict(values)
-        if self.study and (shared := [it for it in values if it.key.startswith(_STUDY_KEY_PREFIXES)]):
-            self.study.settings.update({setting: own.pop(setting) for setting in shared})
-        if own:
-            super().update(own)
+        user_values = dict(values)
+        if self.study and (study_settings := [it for it in values if it.key.startswith(_STUDY_KEY_PREFIXES)]):
+            self.study.settings.update({setting: user_values.pop(setting) for setting in study_settings})
+        if user_values:
+            super().update(user_values)
 
-    def choose(self, values: Mapping[Setting[Any], object]) -> None:
+    def store_choice(self, values: Mapping[Setting[Any], object]) -> None:
         """Store settings that the user chose. If writing fails, show an error and keep the old values."""
         try:
             self.update(values)
@@ -96,17 +94,17 @@ class Settings(SettingsFile):
             self[setting] = value
         except StetError as error:
             if not self._unsaved:
-                self.reports.noticed.emit(f"{error}. Stet won't remember recent files or how it looks.")
+                self.reports.warned.emit(f"{error}. Stet won't remember recent files or how it looks.")
             self._unsaved[setting.key] = value
         else:
             self._unsaved.pop(setting.key, None)
 
-    def tell(self, notices: Iterable[str]) -> None:
+    def show_warnings_once(self, notices: Iterable[str]) -> None:
         """Show the warnings from reading a list file, skipping those shown since `forget_shown_notices`."""
         for notice in notices:
             if notice not in self._shown_notices:
                 self._shown_notices.add(notice)
-                self.reports.noticed.emit(notice)
+                self.reports.warned.emit(notice)
 
     def forget_shown_notices(self) -> None:
         self._shown_notices.clear()
@@ -133,6 +131,6 @@ class Settings(SettingsFile):
         return self.study.lists if self.study else Lists(*(self.folder / name for name in names))
 
     @property
-    def home(self) -> Path:
+    def base_folder(self) -> Path:
         """The folder that relative paths in the settings start from."""
         return self.study.folder if self.study else self.folder

@@ -33,7 +33,7 @@ class CommandChoice(QComboBox):
 
 
 class SettingsDialog(QDialog):
-    models_wanted = Signal()
+    models_dialog_requested = Signal()
 
     def __init__(self, parent: QWidget, commands: Commands, verdict: str, threshold: QWidget) -> None:
         """Build the dialog.
@@ -50,25 +50,27 @@ class SettingsDialog(QDialog):
         self.verdict, self.threshold = label(verdict, "muted"), threshold
 
         self._form.addRow(label("Restore", "section"))
-        self.engine = self._add_choice("&Engine", "engine.")
+        self.engine = self._add_combo_box("&Engine", "engine.")
         self._form.addRow("", self.engine_note)
-        self.marks_by = self._add_choice("This text was &punctuated by", "restore.marks_by.")
+        self.marks_by = self._add_combo_box("This text was &punctuated by", "restore.marks_by.")
         self._form.addRow("", self.verdict)
         self._form.setRowVisible(self.verdict, bool(verdict))
-        self.device = self._add_choice("&Run on", "device.")
+        self.device = self._add_combo_box("&Run on", "device.")
         self._form.addRow("", self.device_note)
         self._form.addRow(label("Review", "section"))
-        self.order = self._add_choice("&Go through", "review.order.")
-        self._add_switch("Also check less &likely mistakes", "review.unlikely")
+        self.order = self._add_combo_box("&Go through", "review.order.")
+        self._add_check_box("Also check less &likely mistakes", "review.unlikely")
         self._form.addRow("&Doubtful below", self.threshold)
-        self._add_switch("Play the recording at each &check", "audio.each_check")
+        self._add_check_box("Play the recording at each &check", "audio.each_check")
         self._form.addRow(label("Typing", "section"))
-        self._add_switch("Curl &quotes, and turn -- into a dash and ... into an ellipsis", "edit.typography")
+        self._add_check_box(
+            "Curl &quotes, and turn -- into a dash and ... into an ellipsis", "edit.typography"
+        )
         self._form.addRow(label("Look", "section"))
-        self._add_choice("&Theme", "view.theme.")
-        self._add_switch("Calmer &highlights", "view.calm")
+        self._add_combo_box("&Theme", "view.theme.")
+        self._add_check_box("Calmer &highlights", "view.calm")
         self._form.addRow(label("Models", "section"))
-        self.models = dialog_button("&Models…", self.models_wanted.emit)
+        self.models = dialog_button("&Models…", self.models_dialog_requested.emit)
         about_models = label("Download them, delete them, or add them from a folder", "muted")
         self.models.setAccessibleDescription(about_models.text())
         self._form.addRow("", row(self.models, about_models, None, spacing=10))
@@ -77,22 +79,22 @@ class SettingsDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.setLayout(column(self._form, None, row(None, buttons), spacing=10, margins=(22, 18)))
         self.setMinimumWidth(600)
-        commands["review.order.every"].toggled.connect(self._show_threshold)
-        self._show_threshold()
+        commands["review.order.every"].toggled.connect(self._update_threshold_visibility)
+        self._update_threshold_visibility()
 
     def describe_engine(self, about: str, device: str) -> None:
         self.engine_note.setText(about)
         self.device_note.setText(f"In use now: {device or 'none yet'}")
 
-    def _add_choice(self, text: str, prefix: str) -> CommandChoice:
+    def _add_combo_box(self, text: str, prefix: str) -> CommandChoice:
         choice = with_accessible_name(text.replace("&", ""), CommandChoice(self._commands, prefix))
         self._form.addRow(text, choice)
         return choice
 
-    def _add_switch(self, text: str, id: str) -> None:
+    def _add_check_box(self, text: str, id: str) -> None:
         box = QCheckBox(text)
         bind_check_box(box, self._commands[id])
         self._form.addRow("", box)
 
-    def _show_threshold(self) -> None:
+    def _update_threshold_visibility(self) -> None:
         self._form.setRowVisible(self.threshold, self._commands["review.order.every"].isChecked())

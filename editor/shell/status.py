@@ -30,8 +30,8 @@ class StatusBar(QStatusBar):
     def __init__(self, scheduler: Scheduler, cancel: QAction) -> None:
         super().__init__(sizeGripEnabled=False)
         self._jobs, self._files_lane = scheduler.models, scheduler.files
-        self._shown: Job | None = None
-        self._pace = TimeLeftEstimator()
+        self._displayed_job: Job | None = None
+        self._time_estimator = TimeLeftEstimator()
         self.message, self.task = label(role="muted"), label(role="muted")
         self.message.setMinimumWidth(1)
         self.progress = with_accessible_name("Progress", QProgressBar(textVisible=False))
@@ -44,7 +44,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self._busy)
         self._busy.hide()
         self._clear_later = debounced(self, _MESSAGE_MS, self.message.clear)
-        self._jobs.changed.connect(self._show_job)
+        self._jobs.changed.connect(self._show_job_status)
         self._jobs.progressed.connect(self._show_progress)
 
     def say(self, text: str) -> None:
@@ -53,17 +53,17 @@ class StatusBar(QStatusBar):
         self._clear_later()
         announce(self, text)
 
-    def wait_for(self, doing: str, work: Callable[[], _Result]) -> _Result:
+    def wait_for(self, activity: str, work: Callable[[], _Result]) -> _Result:
         """Run `work` on another thread, wait for it, and return its result.
 
-        Meanwhile the window keeps painting and shows `doing`, but mouse and keyboard input is held back.
+        Meanwhile the window keeps painting and shows `activity`, but mouse and keyboard input is held back.
         """
         outcome = self._files_lane.submit(work)
         if not wait([outcome], _SECONDS_BEFORE_WAIT_CURSOR).done:
             loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)
             timer.timeout.connect(lambda: loop.quit() if outcome.done() else None)
             timer.start()
-            self.say(f"{doing}…")
+            self.say(f"{activity}…")
             QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
             QApplication.restoreOverrideCursor()
@@ -71,19 +71,19 @@ class StatusBar(QStatusBar):
             timer.stop()
         return outcome.result()
 
-    def _show_job(self) -> None:
-        job = self._jobs.shown
+    def _show_job_status(self) -> None:
+        job = self._jobs.visible_job
         self._busy.setVisible(job is not None)
         if job is not None:
             self.task.setText("Cancelling…" if job.cancelled.is_set() else f"{job.label}…")
-            if self._shown is None or job.label != self._shown.label:
+            if self._displayed_job is None or job.label != self._displayed_job.label:
                 self.progress.setRange(0, 0)
-        if job is not self._shown:
-            self._pace = TimeLeftEstimator()
-        self._shown = job
+        if job is not self._displayed_job:
+            self._time_estimator = TimeLeftEstimator()
+        self._displayed_job = job
 
     def _show_progress(self, share: float) -> None:
         self.progress.setRange(0, _PROGRESS_STEPS)
         self.progress.setValue(round(share * _PROGRESS_STEPS))
-        if self._shown and not self._shown.cancelled.is_set():
-            self.task.setText(f"{self._pace.with_time_left(self._shown.label, share)}…")
+        if self._displayed_job and not self._displayed_job.cancelled.is_set():
+            self.task.setText(f"{self._time_estimator.with_time_left(self._displayed_job.label, share)}…")

@@ -19,7 +19,7 @@ THEME = Setting("view.theme", "system", MODES)
 PROSE_FAMILY = "Source Serif 4"
 _INTERFACE_FAMILY = "Source Sans 3"
 _ICON_SIZE = 18
-_ROLES = {
+_PALETTE_ROLES_BY_COLOUR = {
     "panel": ("Window", "AlternateBase"),
     "raised": ("Base", "Button", "ToolTipBase"),
     "text": ("WindowText", "Text", "ButtonText", "ToolTipText"),
@@ -48,7 +48,7 @@ class Theme(QObject):
         self._settings.remember(THEME, mode)
         self._apply_theme()
 
-    def give_icon(self, target: QAction | QAbstractButton, name: str, colour: str = "text") -> None:
+    def set_themed_icon(self, target: QAction | QAbstractButton, name: str, colour: str = "text") -> None:
         """Set the icon of `target` to resources/icons/NAME.svg, and recolour it whenever the theme changes.
 
         `colour` is the name of a field of `Colours`.
@@ -71,7 +71,7 @@ class Theme(QObject):
             app.setPalette(_make_palette(self.colours))
             app.setStyleSheet(sheet)
         for target, (name, colour) in self._icons.items():
-            self.give_icon(target, name, colour)
+            self.set_themed_icon(target, name, colour)
         self.changed.emit()
 
 
@@ -91,10 +91,10 @@ def _set_up_application() -> None:
 
 def _make_palette(colours: Colours) -> QPalette:
     palette = QPalette(QColor(colours.raised), QColor(colours.panel))
-    for name, roles in _ROLES.items():
+    for name, roles in _PALETTE_ROLES_BY_COLOUR.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], QColor(getattr(colours, name)))
-    for role in _ROLES["text"]:
+    for role in _PALETTE_ROLES_BY_COLOUR["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor(colours.disabled))
     return palette
 

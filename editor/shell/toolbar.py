@@ -1,6 +1,4 @@
-"""The toolbar, with a button for each of Transcribe, Restore, Review and Export. The next step is
-highlighted.
-"""
+"""The toolbar, with buttons for Transcribe, Restore, Review and Export, of which the next is highlighted."""
 
 from enum import Enum
 
@@ -13,7 +11,7 @@ from editor.shell.widgets import button, set_property, tool_button
 
 
 class Step(Enum):
-    """A step's value is the id of its command and the name of its icon."""
+    """A step of the workflow. Its value is the id of its command and the name of its icon."""
 
     TRANSCRIBE = "audio.transcribe_now", "mic"
     RESTORE = "restore.all", "wand-sparkles"
@@ -29,16 +27,16 @@ class ToolBar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._theme = theme
         self.open = button(" Open", commands["file.open"], "tool")
-        theme.give_icon(self.open, "folder-open")
+        theme.set_themed_icon(self.open, "folder-open")
         self.addWidget(self.open)
         self.addSeparator()
         self.steps = {step: button(f" {step.name.title()}", commands[step.value[0]]) for step in Step}
         # Give each button the width that it needs when highlighted in bold, so that the buttons never shift.
         for step, widget in self.steps.items():
             self.addWidget(widget)
-            self.show_next(step)
+            self.highlight_step(step)
             widget.setMinimumWidth(widget.sizeHint().width())
-        self.show_next(None)
+        self.highlight_step(None)
         self.addSeparator()
         for id in ("edit.undo", "edit.redo"):
             self.addWidget(tool_button(commands[id]))
@@ -49,10 +47,10 @@ class ToolBar(QToolBar):
         for id in ("find.open", "view.original", "view.side", "file.settings"):
             self.addWidget(tool_button(commands[id]))
 
-    def show_next(self, next_step: Step | None) -> None:
+    def highlight_step(self, next_step: Step | None) -> None:
         self.next_step = next_step
         for step, widget in self.steps.items():
             is_next = step is next_step
             set_property(widget, "role", "primary" if is_next else "tool")
             widget.setAccessibleDescription("The next step" if is_next else "")
-            self._theme.give_icon(widget, step.value[1], "on_accent" if is_next else "text")
+            self._theme.set_themed_icon(widget, step.value[1], "on_accent" if is_next else "text")

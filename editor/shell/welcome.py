@@ -26,7 +26,7 @@ class Welcome(QFrame):
             label("From a recording or a rough transcript to one that you can hand over."),
             label("Or drop either here, or paste text. Nothing leaves this computer.", "muted"),
         )
-        self._outside_a_study: tuple[QWidget, ...] = (
+        self._hidden_in_study: tuple[QWidget, ...] = (
             *lines[1:],
             self.transcribe,
             self.open,
@@ -37,7 +37,7 @@ class Welcome(QFrame):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(None, self.transcribe, self.open, self.sample, None, spacing=10)
         extras = frame("", row(None, recent, None))
-        self._outside_a_study += (extras,)
+        self._hidden_in_study += (extras,)
         self.setLayout(
             column(
                 None,
@@ -58,7 +58,7 @@ class Welcome(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.set_in_study(False)
 
-    def set_in_study(self, is_in: bool) -> None:
-        self._hint.setVisible(is_in)
-        for widget in self._outside_a_study:
-            widget.setVisible(not is_in)
+    def set_in_study(self, is_in_study: bool) -> None:
+        self._hint.setVisible(is_in_study)
+        for widget in self._hidden_in_study:
+            widget.setVisible(not is_in_study)

@@ -28,12 +28,12 @@ from engine.errors import counted
 
 _SECONDS_BETWEEN_SAMPLES = 3
 _Widget = TypeVar("_Widget", bound=QWidget)
-Item = QWidget | QLayout | int | None
+LayoutItem = QWidget | QLayout | int | None
 """An item of a row or column. A number is a fixed gap, and None is a stretchable one."""
 
 
 def with_accessible_name(name: str, widget: _Widget) -> _Widget:
-    """Give a control the name that a screen reader says."""
+    """Set the name that a screen reader speaks for `widget`, and return the widget."""
     widget.setAccessibleName(name)
     return widget
 
@@ -57,7 +57,7 @@ def button(text: str, action: QAction, role: str = "") -> QPushButton:
         widget.setEnabled(action.isEnabled())
         widget.setToolTip(action.toolTip())
 
-    # Prefer the command's fuller name ("Keep Name" for "Keep"), provided that it contains the caption.
+    # For screen readers, prefer the command's name if it contains the caption: "Keep Name" for "Keep".
     caption = text.strip(" …")
     widget.setAccessibleName(action.iconText() if caption.lower() in action.iconText().lower() else caption)
     action.changed.connect(sync_with_action)
@@ -102,18 +102,16 @@ def frame(name: str, layout: QLayout) -> QFrame:
     return widget
 
 
-def row(*items: Item, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
+def row(*items: LayoutItem, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
     return _fill_layout(QHBoxLayout(), items, spacing, margins)
 
 
-def column(*items: Item, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
+def column(*items: LayoutItem, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
     return _fill_layout(QVBoxLayout(), items, spacing, margins)
 
 
 def debounced(owner: QObject, milliseconds: int, run: Callable[[], object]) -> Callable[[], None]:
-    """Return a function that calls `run` after a delay. Each call restarts the delay, so a burst runs it
-    once.
-    """
+    """Return a function that calls `run` after a delay. Calling it again meanwhile restarts the delay."""
     timer = QTimer(owner, singleShot=True, interval=milliseconds)
     timer.timeout.connect(run)
     return lambda: timer.start()
@@ -135,16 +133,19 @@ class TimeLeftEstimator:
 
     def __init__(self) -> None:
         self._samples = deque[tuple[float, float]](maxlen=40)
-        self._left = ""
+        self._time_left_text = ""
 
-    def with_time_left(self, doing: str, share: float) -> str:
+    def with_time_left(self, activity: str, progress: float) -> str:
+        """Record `progress` (0 to 1), and return `activity` followed by the time left, if known."""
         now = time.monotonic()
         if not self._samples or now - self._samples[-1][0] > _SECONDS_BETWEEN_SAMPLES:
-            self._samples.append((now, share))
+            self._samples.append((now, progress))
             since, done = self._samples[0]
-            if len(self._samples) > 2 and share > done:
-                self._left = f", {describe_duration((1 - share) * (now - since) / (share - done))} left"
-        return doing + self._left
+            if len(self._samples) > 2 and progress > done:
+                self._time_left_text = (
+                    f", {describe_duration((1 - progress) * (now - since) / (progress - done))} left"
+                )
+        return activity + self._time_left_text
 
 
 def escape_menu_text(text: str) -> str:
@@ -186,7 +187,7 @@ def replace_table_rows(widget: QTreeWidget, items: list[QTreeWidgetItem]) -> Non
 
 
 def _fill_layout(
-    layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: tuple[int, int]
+    layout: QBoxLayout, items: tuple[LayoutItem, ...], spacing: int, margins: tuple[int, int]
 ) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins, *margins)

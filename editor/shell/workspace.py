@@ -46,9 +46,9 @@ class Workspace(QWidget):
         self.side.setHidden(not settings[_SHOWS_SIDE])
         self._stack = QStackedWidget()
         self._stack.addWidget(self._splitter)
-        self.beside = row(self._stack, spacing=0)
+        self.outer_row = row(self._stack, spacing=0)
         """The outermost row of the workspace. The study's panel is inserted at its left end."""
-        self.setLayout(self.beside)
+        self.setLayout(self.outer_row)
         commands.add(
             Command(
                 "view.side",
@@ -59,7 +59,13 @@ class Workspace(QWidget):
                 icon="panel-right",
                 checked=lambda: not self.side.isHidden(),
             ),
-            Command("view.switch", "S&witch Between Text and Panel", self._switch_focus, "F6", "View"),
+            Command(
+                "view.switch",
+                "S&witch Between Text and Panel",
+                self._toggle_text_and_panel_focus,
+                "F6",
+                "View",
+            ),
         )
 
     def set_welcome(self, welcome: QWidget) -> None:
@@ -83,18 +89,18 @@ class Workspace(QWidget):
             Command(f"view.{name.lower()}", f"&{name}", lambda: self._focus_panel(index), keys, "View", 1)
         )
 
-    def bring_forward(self, panel: QWidget) -> None:
+    def switch_to_tab_of(self, panel: QWidget) -> None:
         """Switch to the tab that contains `panel`, without moving the keyboard focus."""
         for index in range(self.side.count()):
             if (area := self.side.widget(index)) and area.isAncestorOf(panel):
                 self.side.setCurrentIndex(index)
 
-    def add_page_before(self, page: QWidget) -> None:
+    def add_page_on_left(self, page: QWidget) -> None:
         """Add a second page to the left of the text. The two pages share the width equally."""
         self.pages.insertWidget(0, page, 1)
         self.pages.setStretchFactor(self._text, 1)
 
-    def remember(self) -> None:
+    def remember_layout(self) -> None:
         self._settings.remember(_SPLIT, bytes(self._splitter.saveState().toBase64().data()).decode())
 
     def _show_side_panel(self, shown: bool) -> None:
@@ -109,7 +115,7 @@ class Workspace(QWidget):
         panel = area.widget()
         (panel if panel and panel.focusProxy() else self.side).setFocus(Qt.FocusReason.TabFocusReason)
 
-    def _switch_focus(self) -> None:
+    def _toggle_text_and_panel_focus(self) -> None:
         if self._text.hasFocus():
             self._focus_panel(self.side.currentIndex())
         else:

@@ -1,1 +1,1 @@
-"""Who speaks: the commands that say so, and the panel that lists them."""
+"""The commands that assign turns to speakers, and the panel that lists the speakers."""

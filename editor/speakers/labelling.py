@@ -1,4 +1,4 @@
-"""Giving turns to speakers, and renaming, merging and adding them."""
+"""Assigning turns to speakers, and renaming, merging and adding speakers."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -17,7 +17,7 @@ from engine.formats.readers.parts.outcome import quote_names
 from engine.transcript.editing import speakers
 from engine.transcript.model import ViewPosition
 
-KEYED_SPEAKERS = 9
+SPEAKERS_WITH_SHORTCUTS = 9
 
 
 def colour_swatch_icon(colour: QColor) -> QIcon:
@@ -39,26 +39,31 @@ class SpeakerEditor(QObject):
         text: EditablePage,
         commands: Commands,
         say: Callable[[str], None],
-        settle_check: Callable[[str | None, object], bool],
+        answer_speaker_check: Callable[[str | None, object], bool],
     ) -> None:
-        """`settle_check` assigns the current speaker check's passage, and returns False if there is none."""
+        """`answer_speaker_check` answers the speaker check under review, or returns False if none is."""
         super().__init__(text)
-        self._settle_check = settle_check
+        self._answer_speaker_check = answer_speaker_check
         self._text, self._session, self._commands, self._say = text, text.session, commands, say
-        commands.add(*self._own_commands())
-        text.clicked.connect(self._on_click)
+        commands.add(*self._make_commands())
+        text.clicked.connect(self._open_menu_if_header_clicked)
 
     @property
     def names(self) -> list[str]:
         return self._text.headers.speakers
 
     def key_text(self, number: int) -> str:
-        return self._commands.key_text(f"speaker.give.{number + 1}") if number < KEYED_SPEAKERS else ""
+        return (
+            self._commands.key_text(f"speaker.give.{number + 1}") if number < SPEAKERS_WITH_SHORTCUTS else ""
+        )
 
-    def give(self, name: str | None, group: object = None) -> None:
-        """Give the selection to a speaker or, if nothing is selected, the caret's turn."""
+    def assign_speaker(self, name: str | None, group: object = None) -> None:
+        """Assign the selection to a speaker or, if nothing is selected, the caret's turn.
+
+        If a speaker check is under review, answer that instead.
+        """
         document, selection = self._session.document, self._text.selection
-        if self._settle_check(name, group):
+        if self._answer_speaker_check(name, group):
             return
         if selection:
             change = speakers.assign_phrase_to_speaker(document, *selection, name)
@@ -79,7 +84,7 @@ class SpeakerEditor(QObject):
     def merge(self, old: str | None, new: str) -> None:
         self._session.apply(speakers.rename_speaker(self._session.document, old, new))
 
-    def offer_capitals(self, notices: Notices) -> None:
+    def offer_to_capitalise_names(self, notices: Notices) -> None:
         """Offer to capitalise the speakers' names that are all in lower case, since Restore leaves them."""
         if lower := [name for name in self.names if name.islower()]:
             text = f"These speakers' names have no capital: {quote_names(lower)}."
@@ -97,15 +102,15 @@ class SpeakerEditor(QObject):
     def add(self, *, give: bool = False) -> None:
         if name := ask_text(self._text, "Add Speaker", "Name:"):
             if give:
-                self.give(name)
+                self.assign_speaker(name)
             else:
                 self._session.apply(speakers.add_speaker(self._session.document, name))
 
-    def fill(
-        self, menu: QMenu, run: Callable[[str], object], *, but: str | None = None, keys: bool = False
+    def add_speakers_to_menu(
+        self, menu: QMenu, run: Callable[[str], object], *, excluding: str | None = None, keys: bool = False
     ) -> None:
         for number, name in enumerate(self.names):
-            if name != but:
+            if name != excluding:
                 action = menu.addAction(
                     colour_swatch_icon(self._text.headers.colour(name)),
                     escape_menu_text(name),
@@ -114,12 +119,14 @@ class SpeakerEditor(QObject):
                 action.setShortcut(QKeySequence(self.key_text(number) if keys else ""))
                 action.setShortcutVisibleInContextMenu(True)
 
-    def _own_commands(self) -> Iterator[Command]:
+    def _make_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Speakers")
         yield command("speaker.change", "&Change Speaker…", self._show_speaker_menu, "Ctrl+K")
-        for number in range(KEYED_SPEAKERS):
-            give, digit = partial(self._give_to_number, number), number + 1
-            numbered = partial(Command, menu="Speakers/&Give To", enabled=partial(self._can_give_to, number))
+        for number in range(SPEAKERS_WITH_SHORTCUTS):
+            give, digit = partial(self._assign_speaker_number, number), number + 1
+            numbered = partial(
+                Command, menu="Speakers/&Give To", enabled=partial(self._can_assign_speaker_number, number)
+            )
             yield numbered(f"speaker.give.{digit}", f"Give to Speaker &{digit}", give, f"Ctrl+{digit}")
         yield command(
             "speaker.alternate", "A&lternate Two Speakers from Here", self._alternate_speakers, "Ctrl+Shift+K"
@@ -133,8 +140,8 @@ class SpeakerEditor(QObject):
         )
         yield command("speaker.add", "&Add Speaker…", self.add, "Shift+F2", group=1)
 
-    def _can_give_to(self, number: int) -> bool:
-        """Whether this speaker exists or would be the next to be added. The first two always count."""
+    def _can_assign_speaker_number(self, number: int) -> bool:
+        """Whether the speaker with this index exists or is the next to be added. 0 and 1 always count."""
         return number <= max(len(self.names), 1)
 
     def _speaker_at_caret(self) -> str | None:
@@ -148,12 +155,12 @@ class SpeakerEditor(QObject):
             change = speakers.add_speaker(self._session.document, f"Speaker {number}")
             self._session.apply(replace(change, label="Change Speaker", group=group))
 
-    def _give_to_number(self, number: int) -> None:
+    def _assign_speaker_number(self, number: int) -> None:
         self._add_numbered_speakers(number + 1, step := object())
-        self.give(self.names[number], step)
+        self.assign_speaker(self.names[number], step)
 
     def _alternate_speakers(self) -> None:
-        """From this turn on, alternate between its speaker and the last other one to speak before it."""
+        """Assign the turns from the caret on alternately to the current speaker and the previous one."""
         self._add_numbered_speakers(2, step := object())
         document, turn = self._session.document, self._text.caret[0]
         earlier = [item.speaker for item in reversed(document.turns[:turn]) if item.speaker]
@@ -164,7 +171,7 @@ class SpeakerEditor(QObject):
         self._session.apply(replace(speakers.alternate_speakers(document, turn, first, second), group=step))
         self._say(f"{first} and {second} alternate from here on.")
 
-    def _on_click(self, point: QPointF) -> None:
+    def _open_menu_if_header_clicked(self, point: QPointF) -> None:
         row, point = self._text.row_under(point)
         header = self._text.headers.rect(row)
         if header.contains(point) and point.x() < header.center().x():
@@ -173,10 +180,10 @@ class SpeakerEditor(QObject):
 
     def _show_speaker_menu(self) -> None:
         menu, speaker = self._text.new_menu(), self._speaker_at_caret()
-        self.fill(menu, self.give, keys=True)
+        self.add_speakers_to_menu(menu, self.assign_speaker, keys=True)
         menu.addSeparator()
         menu.addAction("&New Speaker…", partial(self.add, give=True))
         if speaker is not None:
-            menu.addAction("No &Speaker", partial(self.give, None))
+            menu.addAction("No &Speaker", partial(self.assign_speaker, None))
             menu.addAction(f"&Rename {escape_menu_text(speaker)}…", partial(self.rename, speaker))
-        self._text.pop_up(menu)
+        self._text.pop_up_at_selection(menu)

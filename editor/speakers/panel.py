@@ -26,14 +26,16 @@ class SpeakersPanel(ListPanel):
         self._text, self._labelling, self._commands = text, labelling, commands
         self.list = table("Speakers", "Name", "Talk", "Key")
         self._play = play
-        playing = self._make_speaker_command("speakers.play", "Play Listed Speaker", play, "Space", fewest=1)
+        playing = self._make_speaker_command(
+            "speakers.play", "Play Listed Speaker", play, "Space", min_speakers=1
+        )
         commands.add(
             self._make_speaker_command(
-                "speakers.rename", "Rename Listed Speaker", self._rename_speaker, "Return", fewest=1
+                "speakers.rename", "Rename Listed Speaker", self._rename_speaker, "Return", min_speakers=1
             ),
             replace(playing, enabled=lambda: bool(self.session.recording and labelling.names)),
             self._make_speaker_command(
-                "speakers.merge", "Merge Listed Speaker", self._offer_merge, "Del", fewest=2
+                "speakers.merge", "Merge Listed Speaker", self._show_merge_menu, "Del", min_speakers=2
             ),
         )
         listed = ("Play", "play"), ("Rename…", "rename"), ("Merge…", "merge")
@@ -64,9 +66,9 @@ class SpeakersPanel(ListPanel):
         )
 
     def _make_speaker_command(
-        self, id: str, name: str, run: Callable[[str], None], key: str, fewest: int
+        self, id: str, name: str, run: Callable[[str], None], key: str, min_speakers: int
     ) -> Command:
-        """A command on the list's current speaker, enabled while there are at least `fewest` speakers."""
+        """Make a command that calls `run` with the name of the speaker who is selected in the list."""
 
         def run_on_selected_speaker() -> None:
             self.refresh()
@@ -79,12 +81,16 @@ class SpeakersPanel(ListPanel):
             name,
             run_on_selected_speaker,
             key,
-            enabled=lambda: len(self._labelling.names) >= fewest,
+            enabled=lambda: len(self._labelling.names) >= min_speakers,
             scope=self.list,
         )
 
     def _rename_speaker(self, name: str) -> None:
-        """Rename a speaker. For an unnamed one, play a sample meanwhile and then select the next speaker."""
+        """Rename a speaker.
+
+        For a placeholder such as "Speaker 1", also play a sample of the voice, and select the next speaker
+        afterwards.
+        """
         is_numbered = NUMBERED.fullmatch(name)
         if is_numbered:
             self._play(name)
@@ -93,9 +99,9 @@ class SpeakersPanel(ListPanel):
         if is_numbered and below.isValid() and name not in self._labelling.names:
             self.list.setCurrentIndex(below)
 
-    def _offer_merge(self, name: str) -> None:
+    def _show_merge_menu(self, name: str) -> None:
         menu = self._text.new_menu()
-        self._labelling.fill(menu, partial(self._labelling.merge, name), but=name)
+        self._labelling.add_speakers_to_menu(menu, partial(self._labelling.merge, name), excluding=name)
         menu.setActiveAction(menu.actions()[0])
         corner = self.list.visualRect(self.list.currentIndex()).bottomLeft()
         menu.popup(self.list.viewport().mapToGlobal(corner))

@@ -1,1 +1,1 @@
-"""Working on a whole study: its list, search, replacing, processing it, and learning from it."""
+"""The window's features for a study, a folder of transcripts: search, replace, Process All and learning."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.restore.engines import Engines
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -23,15 +23,15 @@ if TYPE_CHECKING:
     from engine.study.study import Study
     from engine.workflow.learning import LearningResult
 
-_TOPIC = "study.learn"
-_ENOUGH_TRANSCRIPTS = 3
+_NOTICE_TOPIC = "study.learn"
+_MIN_FINISHED_TRANSCRIPTS = 3
 """The fewest finished transcripts for which Stet offers to learn the study's style."""
-_ENOUGH_WORDS = 6000
+_MIN_FINISHED_WORDS = 6000
 """The fewest words that the finished transcripts must have in total before learning is offered."""
 
 
 @dataclass
-class Learning:
+class StyleLearner:
     parent: QWidget
     opened: OpenStudy
     settings: Settings
@@ -39,52 +39,54 @@ class Learning:
     jobs: Lane
     notices: Notices
     _job: Job | None = None
-    _offered: "Study | None" = None
+    _study_already_offered: "Study | None" = None
 
     def commands(self) -> Iterator[Command]:
         def can_learn() -> bool:
             return self.opened.study is not None and self._job not in self.jobs
 
-        def has_learnt() -> bool:
-            return self.opened.study is not None and self.engines.chosen == str(self.opened.study.learnt)
+        def uses_learnt_engine() -> bool:
+            return self.opened.study is not None and self.engines.effective_name == str(
+                self.opened.study.learnt
+            )
 
         command = partial(Command, menu="Study", group=3, needs_transcript=False)
         yield command("study.learn", "L&earn from This Study", self._start_learning, enabled=can_learn)
         yield command(
-            "study.forget", "Forget &What Was Learnt", self._forget_learnt_engine, enabled=has_learnt
+            "study.forget", "Forget &What Was Learnt", self._forget_learnt_engine, enabled=uses_learnt_engine
         )
 
-    def offer(self) -> None:
+    def offer_learning(self) -> None:
         """Offer once to learn the study's style, when enough transcripts are done and others remain."""
         study = self.opened.study
-        if study is None or study.settings[OFFERED_LEARNING] or self._offered is study:
+        if study is None or study.settings[OFFERED_LEARNING] or self._study_already_offered is study:
             return
         done = self._finished_entries()
         if (
-            _ENOUGH_TRANSCRIPTS <= len(done) < len(self.opened.entries)
-            and sum(it.summary.words for it in done) >= _ENOUGH_WORDS
+            _MIN_FINISHED_TRANSCRIPTS <= len(done) < len(self.opened.included_entries)
+            and sum(it.summary.words for it in done) >= _MIN_FINISHED_WORDS
         ):
-            self._offered = study
+            self._study_already_offered = study
             # If saving fails, the offer is simply repeated when the study is next opened.
             with suppress(StetError):
                 study.settings[OFFERED_LEARNING] = True
             text = (
                 f"{len(done)} transcripts are done. In a minute or two, Stet can learn your style from them."
             )
-            self.notices.post(text, {"Learn": self._start_learning}, _TOPIC)
+            self.notices.post(text, {"Learn": self._start_learning}, _NOTICE_TOPIC)
 
     def _finished_entries(self) -> "list[Entry]":
         from engine.study.summary import Stage
 
-        return [entry for entry in self.opened.entries if entry.summary.stage is Stage.DONE]
+        return [entry for entry in self.opened.included_entries if entry.summary.stage is Stage.DONE]
 
     def _start_learning(self) -> None:
-        if (study := self.opened.study) is None or not self.opened.save():
+        if (study := self.opened.study) is None or not self.opened.save_open_transcript():
             return
         if not (done := self._finished_entries()):
             how = "Accept the rest of its suggestions, or choose Study > Mark as Done."
             self.notices.post(
-                f"Stet learns from the transcripts that are done, and none is yet. {how}", topic=_TOPIC
+                f"Stet learns from the transcripts that are done, and none is yet. {how}", topic=_NOTICE_TOPIC
             )
             return
         device = self.settings.device
@@ -112,17 +114,17 @@ class Learning:
                 self.notices.post(
                     f"{figures} Fast now follows this study's style.",
                     {"Forget It": self._forget_learnt_engine},
-                    _TOPIC,
+                    _NOTICE_TOPIC,
                 )
             else:
-                self.notices.post(f"{figures} That is no better, so nothing changes.", topic=_TOPIC)
+                self.notices.post(f"{figures} That is no better, so nothing changes.", topic=_NOTICE_TOPIC)
 
-        self.notices.dismiss(_TOPIC)
+        self.notices.dismiss(_NOTICE_TOPIC)
         self._job = self.jobs.run(Job("Learning", train_on_finished, on_done=report_result))
 
     def _forget_learnt_engine(self) -> None:
         if study := self.opened.study:
-            with errors_shown(self.parent):
+            with showing_errors(self.parent):
                 study.forget()
-            self.notices.dismiss(_TOPIC)
+            self.notices.dismiss(_NOTICE_TOPIC)
             self.engines.reload()

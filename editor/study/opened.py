@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from editor.audio.task import OFFER
+from editor.audio.task import OFFER_TOPIC
 from editor.files.files import Files
 from editor.session import Session, Work
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -33,14 +33,15 @@ _POLL_MS = 3000
 class OpenStudy(QObject):
     switched = Signal()
     """Emitted after another study was opened, or the open study was closed."""
-    leaving = Signal()
-    listed = Signal()
+    about_to_switch = Signal()
+    entries_changed = Signal()
     """Emitted when the study's entries have changed, or a different entry was opened."""
-    reading = Signal(int, int)
+    scan_progressed = Signal(int, int)
+    """Emitted during a scan with the number of files read so far and the total."""
     files_changed = Signal()
-    looked = Signal()
+    scan_finished = Signal()
     """Emitted after each scan of the study's folder, whether or not anything changed."""
-    taking = Signal(str)
+    about_to_open_project = Signal(str)
     """Emitted with a project's name just before the editor opens it, or with "" if none is open."""
 
     def __init__(
@@ -60,15 +61,15 @@ class OpenStudy(QObject):
         self._edited_entry: Entry | None = None
         self._left_out: dict[str, str] = {}
         self._timer = QTimer(self, interval=_POLL_MS)
-        self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
+        self._timer.timeout.connect(lambda: self.refresh() if self.jobs.is_idle else None)
         self._update_open_entry_soon = debounced(self, 700, self._update_open_entry)
-        files.saving.home = self.project_path_of
-        session.keeps_all = lambda: self.current is not None
+        files.saving.study_project_path = self.project_path_of
+        session.is_study_entry = lambda: self.current_entry is not None
         files.folder_chosen.connect(self.open)
-        files.opening.connect(self._enter_study_of)
+        files.about_to_open.connect(self._switch_to_study_containing)
         session.replaced.connect(self._update_open_entry)
         session.files_changed.connect(self._update_open_entry_soon)
-        files.saving.saved.append(self.refresh)
+        files.saving.on_saved.append(self.refresh)
         session.updated.connect(self._update_open_entry_soon)
 
     @property
@@ -85,14 +86,14 @@ class OpenStudy(QObject):
         ]
 
     @property
-    def entries(self) -> "list[Entry]":
+    def included_entries(self) -> "list[Entry]":
         """The study's entries, without those that the user has left out."""
         from engine.study.left_out import included_entries
 
         return included_entries(self.study, self.all_entries) if self.study else []
 
     @property
-    def current(self) -> "Entry | None":
+    def current_entry(self) -> "Entry | None":
         return self._entry_of(self._session.work) if self._session.is_open else None
 
     def open(self, folder: Path) -> bool:
@@ -101,24 +102,25 @@ class OpenStudy(QObject):
 
         if self.study and self.study.opened == folder.absolute():
             return True
-        with errors_shown(self._parent):
+        with showing_errors(self._parent):
             refuse_among_exports(folder / OWN_FOLDER)
             scan_study(study := Study(folder, may_be_faulty=True))
-            if self._files.may_close():
+            if self._files.confirm_close():
                 self._session.close()
                 self._switch_to(study)
                 return True
         return False
 
     def close(self) -> None:
-        if self._files.may_close():
+        if self._files.confirm_close():
             self._session.close()
             self._switch_to(None)
 
-    def stop(self) -> None:
+    def stop_polling(self) -> None:
         self._timer.stop()
 
     def refresh(self) -> None:
+        """Rescan the study's folder in the background."""
         if (index := self.index) is None:
             return
 
@@ -129,22 +131,29 @@ class OpenStudy(QObject):
         def on_refreshed(changed: bool) -> None:
             self._notices.dismiss("study.fault")
             if changed:
-                self._follow_left_out()
+                self._update_left_out_list()
                 self.files_changed.emit()
             if changed or self._left_out != index.study.settings[LEFT_OUT]:
                 self._left_out = index.study.settings[LEFT_OUT]
                 self._update_open_entry()
-            self.looked.emit()
+            self.scan_finished.emit()
 
-        def show_fault(error: StetError) -> None:
+        def show_error_text(error: StetError) -> None:
             if f"{error}." not in self._notices.texts:
                 self._notices.post(f"{error}.", topic="study.fault")
 
         self.jobs.run(
-            Job("", refresh_index, lambda progress: self.reading.emit(*progress), on_refreshed, show_fault)
+            Job(
+                "",
+                refresh_index,
+                lambda progress: self.scan_progressed.emit(*progress),
+                on_refreshed,
+                show_error_text,
+            )
         )
 
-    def _follow_left_out(self) -> None:
+    def _update_left_out_list(self) -> None:
+        """Update the stored list of left-out entries, whose files may have been renamed or edited."""
         from engine.study.left_out import follow_left_out
 
         if self.study:
@@ -161,7 +170,7 @@ class OpenStudy(QObject):
         if self.index and wait_for("Reading", self.index.refresh):
             self._update_open_entry()
 
-    def save(self) -> bool:
+    def save_open_transcript(self) -> bool:
         """Save the open transcript if it has changes, since study-wide commands read the files on disk.
 
         Returns False if saving failed.
@@ -169,32 +178,32 @@ class OpenStudy(QObject):
         work = self._session.work
         return not (work.is_modified and self.project_path_of(work)) or self._files.saving.save()
 
-    def show(self, entry: "Entry") -> bool:
-        """Open an entry after saving the one that is open, and return whether that worked."""
+    def open_entry(self, entry: "Entry") -> bool:
+        """Make `entry` the open transcript, saving the current one first. Return whether it is now open."""
         if self.study is None:
             return False
-        if (current := self.current) is None or current.project != entry.project:
-            self.taking.emit(entry.project)
-            self.read(entry)
+        if (current := self.current_entry) is None or current.project != entry.project:
+            self.about_to_open_project.emit(entry.project)
+            self.load_entry(entry)
             self._update_open_entry()
-        return (current := self.current) is not None and current.project == entry.project
+        return (current := self.current_entry) is not None and current.project == entry.project
 
-    def read(self, entry: "Entry") -> None:
+    def load_entry(self, entry: "Entry") -> None:
         """Open an entry's project or, if it has none yet, its source files."""
         assert self.study
         folder = self.study.folder
         sources = [folder / name for name in entry.file.split("\n") if name != entry.recording]
         project, audio = folder / entry.project, folder / entry.recording if entry.recording else None
-        self._files.open_work([project] if project.exists() else sources, audio)
+        self._files.open_study_entry([project] if project.exists() else sources, audio)
         if self._session.work.audio is None:
             # Don't offer a nearby recording: the study has already found that none matches this transcript.
-            self._notices.dismiss(OFFER)
+            self._notices.dismiss(OFFER_TOPIC)
 
     def _switch_to(self, study: "Study | None") -> None:
         from engine.formats.options import SETTINGS
         from engine.study.index import Index
 
-        self.leaving.emit()
+        self.about_to_switch.emit()
         self.jobs.cancel_all()
         if earlier := self.index:
             self.jobs.run(Job("", lambda _: earlier.close()))
@@ -212,7 +221,7 @@ class OpenStudy(QObject):
         self.switched.emit()
         self.refresh()
 
-    def _enter_study_of(self, path: Path) -> None:
+    def _switch_to_study_containing(self, path: Path) -> None:
         """Switch to the study that contains `path`, or to no study, so that the right pseudonyms apply."""
         from engine.study.study import Study
 
@@ -237,17 +246,18 @@ class OpenStudy(QObject):
         return self.study.folder / entry.project if self.study and entry else None
 
     def _update_open_entry(self) -> None:
+        """Recompute the open transcript's entry so that it reflects unsaved edits, and emit the signals."""
         if self.study is None:
             return
         from msgspec import structs
 
         from engine.study.summary import summary_of
 
-        entry, work = self.current, self._session.work
+        entry, work = self.current_entry, self._session.work
         self._edited_entry = None
         if entry and work.is_modified:
             self._edited_entry = replace(
                 entry, summary=structs.replace(summary_of(work.project), seconds=entry.summary.seconds)
             )
-        self.taking.emit(entry.project if entry else "")
-        self.listed.emit()
+        self.about_to_open_project.emit(entry.project if entry else "")
+        self.entries_changed.emit()

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
 from editor.shell.commands import Command, Commands
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.theme import Theme
 from editor.shell.widgets import button, column, frame, label, row, set_property, with_accessible_name
 from editor.study.opened import OpenStudy
-from editor.study.processing import Processing
+from editor.study.processing import StudyProcessor
 from editor.study.rows import Line, Rows
 from editor.study.searching import Search
 from editor.study.watching import ExportWatcher, join_first_few
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from engine.study.entries import Entry
 
 _WIDTH = 290
-_STEPS = 1000
+_PROGRESS_STEPS = 1000
 
 
 class StudyPanel(QFrame):
@@ -35,7 +35,7 @@ class StudyPanel(QFrame):
         self,
         opened: OpenStudy,
         search: Search,
-        processing: Processing,
+        processing: StudyProcessor,
         watching: ExportWatcher,
         commands: Commands,
         theme: Theme,
@@ -48,15 +48,17 @@ class StudyPanel(QFrame):
         self._included: set[Entry] = set()
         """The entries that the user has not left out."""
         self._entries: list[Entry] = []
-        self._unused: list[tuple[str, str]] = []
+        self._skipped_files: list[tuple[str, str]] = []
         """The name of each skipped file, and why it was skipped. These are listed below the entries."""
         self.name, self.summary = label(role="heading"), label(role="muted")
         self.note = label(role="muted", wrap=True)
         self.list = Rows("Transcripts", theme)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        commands.add(*self._own_commands())
+        commands.add(*self._make_commands())
         self.doing = label(role="muted", wrap=True)
-        self.progress = with_accessible_name("Progress", QProgressBar(textVisible=False, maximum=_STEPS))
+        self.progress = with_accessible_name(
+            "Progress", QProgressBar(textVisible=False, maximum=_PROGRESS_STEPS)
+        )
         for text in (self.name, self.doing):
             text.setMinimumWidth(1)
         self.start = button("Process all…", commands["file.batch"], "primary")
@@ -75,23 +77,23 @@ class StudyPanel(QFrame):
         self.setLayout(layout)
         self.setFocusProxy(self.list)
         self.list.itemClicked.connect(self._open_selected_entry)
-        self.list.customContextMenuRequested.connect(self._show_menu)
-        self.list.currentRowChanged.connect(self._show_note)
+        self.list.customContextMenuRequested.connect(self._show_context_menu)
+        self.list.currentRowChanged.connect(self._show_selected_row_details)
         opened.switched.connect(self._show_study)
-        opened.reading.connect(self._show_reading_progress)
-        opened.listed.connect(self._show_entries)
+        opened.scan_progressed.connect(self._show_reading_progress)
+        opened.entries_changed.connect(self._show_entries)
         search.field.textChanged.connect(self._show_list_or_hits)
         processing.changed.connect(self._show_entries)
         watching.changed.connect(self._show_entries)
-        processing.names_wanted.connect(self._open_names_panel)
+        processing.decide_names_requested.connect(self._open_names_panel)
         processing.progressed.connect(self._show_progress)
         self._show_study()
 
-    def set_leading(self, is_leading: bool) -> None:
+    def set_process_button_primary(self, is_primary: bool) -> None:
         """Style Process All as the primary button or a plain one. It is primary if no transcript is open."""
-        set_property(self.start, "role", "primary" if is_leading else "")
+        set_property(self.start, "role", "primary" if is_primary else "")
 
-    def _own_commands(self) -> Iterator[Command]:
+    def _make_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Study", needs_transcript=False, enabled=lambda: bool(self._entries))
         yield command("study.next", "&Next Transcript", partial(self._open_adjacent_entry, 1), "Ctrl+PgDown")
         yield command(
@@ -116,7 +118,8 @@ class StudyPanel(QFrame):
         )
 
     def _is_held_back(self, entry: "Entry | None") -> bool:
-        if entry is None or (held := self._watching.held.get(entry.project)) is None:
+        """Whether Process All has not exported this entry because it has undecided names."""
+        if entry is None or (held := self._watching.held_rows.get(entry.project)) is None:
             return False
         from engine.study.export_record import Holding
 
@@ -127,38 +130,38 @@ class StudyPanel(QFrame):
         return self._entries[number] if 0 <= (number := self.list.currentRow()) < len(self._entries) else None
 
     def _open_selected_entry(self) -> None:
-        if 0 <= (number := self.list.currentRow() - len(self._entries)) < len(self._unused):
-            self.file_chosen.emit(self._unused[number][0])
+        if 0 <= (number := self.list.currentRow() - len(self._entries)) < len(self._skipped_files):
+            self.file_chosen.emit(self._skipped_files[number][0])
         if (entry := self._selected_entry) is None or entry.summary.fault:
             return
         if self._is_held_back(entry):
             self._open_names_panel(entry)
-        elif not self._opened.show(entry):
+        elif not self._opened.open_entry(entry):
             self._show_entries()
 
     def _open_names_panel(self, entry: "Entry") -> None:
-        if self._opened.show(entry):
+        if self._opened.open_entry(entry):
             self._commands["view.names"].trigger()
         self._show_entries()
 
     def _open_adjacent_entry(self, by: int) -> None:
-        entries = [entry for entry in self._opened.entries if not entry.summary.fault]
-        current = self._opened.current
+        entries = [entry for entry in self._opened.included_entries if not entry.summary.fault]
+        current = self._opened.current_entry
         places = (
             number for number, entry in enumerate(entries) if current and entry.project == current.project
         )
         if entries:
-            self._opened.show(entries[(next(places, -1 if by > 0 else 0) + by) % len(entries)])
+            self._opened.open_entry(entries[(next(places, -1 if by > 0 else 0) + by) % len(entries)])
 
     def _toggle_left_out(self) -> None:
         from engine.study.left_out import leave_out_or_take_in
 
         if (entry := self._selected_entry) and (study := self._opened.study):
-            with errors_shown(self):
+            with showing_errors(self):
                 leave_out_or_take_in(study, self._entries, entry)
             self._show_entries()
 
-    def _show_menu(self, point: QPoint) -> None:
+    def _show_context_menu(self, point: QPoint) -> None:
         menu = QMenu(self.list)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.addActions([self._commands["study.show"], self._commands["study.leave_out"]])
@@ -183,17 +186,17 @@ class StudyPanel(QFrame):
     def _show_list_or_hits(self) -> None:
         self.list.setVisible(not self._search.field.text().strip())
         self._search.setVisible(self.list.isHidden())
-        self._show_note()
+        self._show_selected_row_details()
 
     def _show_entries(self) -> None:
         from engine.study.summary import Stage
 
         opened = self._opened
-        self._entries, self._included = opened.all_entries, set(opened.entries)
-        self._unused = list(opened.index.unused.items()) if opened.index else []
-        unused = (self._unused_line(name, why) for name, why in self._unused)
-        self.list.show_lines([*map(self._list_line_for, self._entries), *unused])
-        project = current.project if (current := opened.current) else ""
+        self._entries, self._included = opened.all_entries, set(opened.included_entries)
+        self._skipped_files = list(opened.index.unused.items()) if opened.index else []
+        unused = (self._line_for_skipped_file(name, why) for name, why in self._skipped_files)
+        self.list.show_lines([*map(self._line_for_entry, self._entries), *unused])
+        project = current.project if (current := opened.current_entry) else ""
         if self._current != project or not (self.list.hasFocus() or self.held_back.underMouse()):
             self._current = project
             self.list.setCurrentRow(
@@ -205,23 +208,25 @@ class StudyPanel(QFrame):
             if self._included
             else "No transcript or recording yet"
         )
-        self.summary.setText(f"{summary} · {len(self._unused):,} not used" if self._unused else summary)
+        self.summary.setText(
+            f"{summary} · {len(self._skipped_files):,} not used" if self._skipped_files else summary
+        )
         self._busy.setVisible(self._processing.is_running)
         self.start.setVisible(not self._processing.is_running)
-        self._show_note()
+        self._show_selected_row_details()
 
     def _relative_path(self, name: str) -> str:
         """Return a file's path relative to the folder that the user opened."""
         return name.removeprefix(self._opened.study.prefix) if self._opened.study else name
 
-    def _unused_line(self, name: str, why: str) -> Line:
+    def _line_for_skipped_file(self, name: str, why: str) -> Line:
         from engine.study.returns import ReturnState
 
         found = self._opened.index.returned.get(name) if self._opened.index else None
         colour = "accent" if found and found.state is ReturnState.WAITING else "disabled"
         return Line(self._relative_path(name), found.state if found else "not used", why, colour)
 
-    def _list_line_for(self, entry: "Entry") -> Line:
+    def _line_for_entry(self, entry: "Entry") -> Line:
         from engine.study.summary import Stage
 
         name, summary = self._relative_path(entry.name), entry.summary
@@ -240,18 +245,18 @@ class StudyPanel(QFrame):
             colour = "text"
         if self._is_held_back(entry):
             return Line(name, "held back", f"Names to decide · {state} · {detail}", "error")
-        if entry.project in self._watching.held:
+        if entry.project in self._watching.held_rows:
             detail = f"Ready to export · {detail}"
         return Line(name, state, detail, colour)
 
-    def _show_note(self) -> None:
+    def _show_selected_row_details(self) -> None:
         """Show the selected row's full details below the list."""
         is_shown, number = self.list.isVisibleTo(self), self.list.currentRow() - len(self._entries)
         entry, text = self._selected_entry if is_shown else None, ""
         if entry:
             text = self._details_for(entry)
-        elif is_shown and 0 <= number < len(self._unused):
-            name, reason = self._unused[number]
+        elif is_shown and 0 <= number < len(self._skipped_files):
+            name, reason = self._skipped_files[number]
             text = f"{self._relative_path(name)}: {reason}."
         self.note.setText(text)
         self.note.setVisible(bool(text))
@@ -266,7 +271,7 @@ class StudyPanel(QFrame):
         sentences += outcome.notes if outcome else ()
         if self._is_held_back(entry):
             sentences.append(
-                f"Not exported. {self._watching.held[entry.project].names or 'Names are undecided'}."
+                f"Not exported. {self._watching.held_rows[entry.project].names or 'Names are undecided'}."
             )
         if any(PurePosixPath(name).with_suffix("").as_posix() != entry.name for name in entry.files):
             sentences.append(
@@ -276,4 +281,4 @@ class StudyPanel(QFrame):
 
     def _show_progress(self, doing: str, share: float) -> None:
         self.doing.setText(doing)
-        self.progress.setValue(round(share * _STEPS))
+        self.progress.setValue(round(share * _PROGRESS_STEPS))

@@ -30,7 +30,7 @@ from engine.transcript.features import Preset
 class ProcessDialog(FormDialog):
     def __init__(self, parent: QWidget, study: Study, entries: Sequence[Entry], settings: Settings) -> None:
         super().__init__(parent, "Process All", "&Start")
-        self._study, self._stored, self._settings = study, study.settings, settings
+        self._study, self._study_settings, self._settings = study, study.settings, settings
         languages = {"": "Detect for each file"} | {
             code: language_name(code) for code in sorted(LISTED, key=language_name)
         }
@@ -43,13 +43,13 @@ class ProcessDialog(FormDialog):
             "Style", {it.value: f"{it.label}: {it.summary.lower()}" for it in Preset}, study.preset.value
         )
         self.speakers, self.count = self._make_checkbox(FINDS_SPEAKERS, "La&bel them"), SpeakerCount()
-        self.count.setCurrentIndex(min(max(self._stored[SPEAKER_COUNT], 0), self.count.count() - 1))
+        self.count.setCurrentIndex(min(max(self._study_settings[SPEAKER_COUNT], 0), self.count.count() - 1))
         self.listen = self._make_checkbox(LISTENS, "Listen &to those that have a transcript too")
         self.export = self._make_checkbox(EXPORTS_ALL, "E&xport each to the study's Exports folder")
         speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
         self.form = form = OptionsForm(self, settings, speakers)
         # Let the form accept an empty pseudonym list. Names are added later, once there are transcripts.
-        form.has_decisions = True
+        form.has_name_decisions = True
         rows: list[tuple[str, QWidget]] = [
             ("Lan&guage", self.language),
             ("Styl&e", self.preset),
@@ -73,25 +73,26 @@ class ProcessDialog(FormDialog):
         about = ", and ".join(due) or "All are restored"
         about += ". It runs while you work, and leaves what you have decided as it is."
         self.lay_out(
-            column(label(about, wrap=True), 6, form), dialog_button("Save Options &Only", self._save_only)
+            column(label(about, wrap=True), 6, form),
+            dialog_button("Save Options &Only", self._save_without_starting),
         )
         form.changed.emit()
-        form.changed.connect(self.fit_height)
-        self.starts = False
+        form.changed.connect(self.grow_to_fit_text)
+        self.should_start_run = False
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         self._store_choices()
-        self.starts = True
+        self.should_start_run = True
         self.accept()
 
-    def _save_only(self) -> None:
-        self.attempt(self.act)
-        self.starts = False
+    def _save_without_starting(self) -> None:
+        self.run_and_show_errors(self.perform_action)
+        self.should_start_run = False
 
     def _store_choices(self) -> None:
         self._study.reload()
-        self.form.remember()
-        self._stored.update(
+        self.form.store_options()
+        self._study_settings.update(
             {
                 LANGUAGE: self.language.currentData(),
                 PRESET: self.preset.currentData(),
@@ -103,11 +104,11 @@ class ProcessDialog(FormDialog):
         )
         self._study.gate()  # Raises StetError now, before the run starts, if the pseudonym list is damaged.
         if self.model.currentData() in RECOGNISERS:
-            self._settings.choose({RECOGNISER: self.model.currentData()})
+            self._settings.store_choice({RECOGNISER: self.model.currentData()})
 
     def _make_checkbox(self, setting: Setting[bool], text: str) -> QCheckBox:
         box = QCheckBox(text)
-        box.setChecked(self._stored[setting])
+        box.setChecked(self._study_settings[setting])
         return box
 
 

@@ -12,7 +12,7 @@ from editor.restore.engines import Engines
 from editor.session import Session
 from editor.shell.commands import Command
 from editor.shell.dialogs import run_dialog
-from editor.shell.downloads import Fetch, agreed_fetches
+from editor.shell.downloads import ModelFetch, ask_to_fetch_each
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -31,15 +31,15 @@ if TYPE_CHECKING:
     from engine.study.study import Study
     from engine.workflow.study_run import OpenProjectLock, Outcome, RunSummary, StudyRun
 
-UNFINISHED = Setting("forward.unfinished", "")
+UNFINISHED_STUDY = Setting("forward.unfinished", "")
 """A user setting: the folder of the study whose Process All was interrupted, so that it can resume."""
-_TOPIC = "study.process"
+_NOTICE_TOPIC = "study.process"
 
 
-class Processing(QObject):
+class StudyProcessor(QObject):
     changed = Signal()
     progressed = Signal(str, float)
-    names_wanted = Signal(object)
+    decide_names_requested = Signal(object)
     """Emitted with an entry when the user asks to decide on its names."""
 
     def __init__(
@@ -59,22 +59,24 @@ class Processing(QObject):
         self.jobs = lane
         self.outcomes: dict[str, Outcome] = {}
         """The latest outcome of each of the study's rows, keyed by project name."""
-        self._hold: OpenProjectLock | None = None
-        self._after_reading: Callable[[], object] | None = None
+        self._open_project_lock: OpenProjectLock | None = None
+        self._after_scan: Callable[[], object] | None = None
         self.jobs.changed.connect(self.changed)
-        self.jobs.failed.connect(lambda text: notices.post(f"{text}.", topic=_TOPIC))
-        opened.leaving.connect(self.jobs.cancel)
-        opened.switched.connect(self._resume_unfinished)
-        opened.looked.connect(self._run_waiting_callback)
-        opened.taking.connect(lambda project: self._hold and self._hold.take(project))
+        self.jobs.failed.connect(lambda text: notices.post(f"{text}.", topic=_NOTICE_TOPIC))
+        opened.about_to_switch.connect(self.jobs.cancel)
+        opened.switched.connect(self._resume_interrupted_run)
+        opened.scan_finished.connect(self._run_after_scan_callback)
+        opened.about_to_open_project.connect(
+            lambda project: self._open_project_lock and self._open_project_lock.take(project)
+        )
 
     @property
     def is_running(self) -> bool:
-        return not self.jobs.idle
+        return not self.jobs.is_idle
 
     @property
-    def unfinished(self) -> Path | None:
-        folder = self._settings[UNFINISHED]
+    def unfinished_study_folder(self) -> Path | None:
+        folder = self._settings[UNFINISHED_STUDY]
         return Path(folder) if folder and Path(folder).is_dir() else None
 
     def commands(self, ask_study: Callable[[], bool]) -> Iterator[Command]:
@@ -99,54 +101,55 @@ class Processing(QObject):
             partial(self._start_processing, anyway={entry.project for entry in entries})
         )
 
-    def _resume_unfinished(self) -> None:
-        self.outcomes, self._after_reading = {}, None
-        if self._opened.study and self._opened.study.opened == self.unfinished:
-            self._after_reading = self._start_processing
+    def _resume_interrupted_run(self) -> None:
+        self.outcomes, self._after_scan = {}, None
+        if self._opened.study and self._opened.study.opened == self.unfinished_study_folder:
+            self._after_scan = self._start_processing
 
     def _run_after_index_refresh(self, then: Callable[[], object]) -> None:
         """Call `then` once the study's index is up to date with every file."""
-        if self._opened.save():
-            self._after_reading = then
+        if self._opened.save_open_transcript():
+            self._after_scan = then
             self._opened.refresh()
 
-    def _run_waiting_callback(self) -> None:
-        if self._after_reading and self._opened.jobs.waiting < 2:
-            then, self._after_reading = self._after_reading, None
+    def _run_after_scan_callback(self) -> None:
+        """Call the callback that is waiting for a scan of the folder, unless another scan is still queued."""
+        if self._after_scan and self._opened.jobs.job_count < 2:
+            then, self._after_scan = self._after_scan, None
             then()
 
     def _ask_for_options(self) -> None:
         from editor.study.process_dialog import ProcessDialog
 
         if (study := self._opened.study) and study.settings.fault:
-            self._watching.tell_fault(study.settings.fault)
+            self._watching.post_settings_error(study.settings.fault)
         elif study:
-            dialog = ProcessDialog(self._parent, study, self._opened.entries, self._settings)
-            if run_dialog(dialog) and dialog.starts:
+            dialog = ProcessDialog(self._parent, study, self._opened.included_entries, self._settings)
+            if run_dialog(dialog) and dialog.should_start_run:
                 self._start_processing()
 
     def _stop_processing(self) -> None:
         self.jobs.cancel()
-        self._settings.remember(UNFINISHED, "")
+        self._settings.remember(UNFINISHED_STUDY, "")
 
     def _start_processing(self, *wanted: HubModel, anyway: set[str] | None = None) -> None:
-        """Start a run.
+        """Start a run, after asking about any missing models. `wanted` are further models to ask about.
 
-        If `anyway` is given, only those projects are run, and undecided names are exported.
+        If `anyway` is given, only those projects are run, and they are exported despite undecided names.
         """
         if (study := self._opened.study) is None or self.is_running:
             return
-        self._notices.dismiss(_TOPIC)
+        self._notices.dismiss(_NOTICE_TOPIC)
         entries = [
             entry
-            for entry in self._opened.entries
+            for entry in self._opened.included_entries
             if not entry.summary.fault and (anyway is None or entry.project in anyway)
         ]
         try:
             run = self._make_study_run(study)
         except StetError as error:
-            self._settings.remember(UNFINISHED, "")
-            self._watching.tell_fault(error)
+            self._settings.remember(UNFINISHED_STUDY, "")
+            self._watching.post_settings_error(error)
             return
 
         def list_models(worker: Worker) -> list[HubModel]:
@@ -158,25 +161,28 @@ class Processing(QObject):
 
         def confirm_downloads_and_process(models: list[HubModel]) -> None:
             missing = [model for model in models if not self._engines.folder_of(model)]
-            if (agreed := agreed_fetches(self._parent, missing)) is not None:
+            if (agreed := ask_to_fetch_each(self._parent, missing)) is not None:
                 self._run_processing_job(run, entries, agreed, anyway is not None)
             else:
-                self._settings.remember(UNFINISHED, "")
+                self._settings.remember(UNFINISHED_STUDY, "")
 
         if anyway is None:
-            self._settings.remember(UNFINISHED, str(study.opened))
+            self._settings.remember(UNFINISHED_STUDY, str(study.opened))
         self.jobs.run(Job("Processing", list_models, on_done=confirm_downloads_and_process))
 
     def _run_processing_job(
-        self, run: "StudyRun", entries: "list[Entry]", fetches: list[Fetch], anyway: bool
+        self, run: "StudyRun", entries: "list[Entry]", fetches: list[ModelFetch], anyway: bool
     ) -> None:
-        current, is_touched = self._opened.current, self._session.is_open and self._has_been_edited()
+        current, is_touched = (
+            self._opened.current_entry,
+            self._session.is_open and self._is_open_transcript_edited(),
+        )
         due = {entry.project for entry in entries if entry.summary.stage.is_due}
         # Close the open transcript if it needs processing and is unedited, as the run skips open projects.
         if current and current.project in due and not is_touched:
             self._session.close()
         run.hold.take(current.project if current and self._session.is_open else "")
-        self._hold, outcomes, pace = run.hold, list["Outcome"](), TimeLeftEstimator()
+        self._open_project_lock, outcomes, pace = run.hold, list["Outcome"](), TimeLeftEstimator()
         if not anyway:
             self.outcomes = {}
 
@@ -185,7 +191,7 @@ class Processing(QObject):
                 worker.send((text, share))
 
             for fetch in fetches:
-                fetch.run_unless_optional_fails(partial(send_progress, fetch.label))
+                fetch.run_ignoring_optional_failure(partial(send_progress, fetch.label))
             return run.process_all(
                 entries,
                 lambda it: send_progress(f"{it.activity}: {it.entry.name}", it.share),
@@ -213,13 +219,13 @@ class Processing(QObject):
             )
         )
 
-    def _has_been_edited(self) -> bool:
+    def _is_open_transcript_edited(self) -> bool:
         return bool(self._session.work.is_modified or self._session.document.next_undo)
 
     def _make_study_run(self, study: "Study") -> "StudyRun":
         from engine.workflow.study_run import StudyRun
 
-        name, device, glossary = self._engines.chosen, self._settings.device, study.request().glossary
+        name, device, glossary = self._engines.effective_name, self._settings.device, study.request().glossary
 
         def find_model_folder(model: HubModel) -> Path:
             return self._engines.folder_of(model) or model_folder(model)
@@ -230,13 +236,13 @@ class Processing(QObject):
             return load_engine(name, device, None, language, find_model_folder)
 
         transcriber = Transcriber(
-            self._settings.recogniser, device, glossary, find_model_folder, self._notices.warned.emit
+            self._settings.recogniser, device, glossary, find_model_folder, self._notices.post_requested.emit
         )
         return StudyRun(study, self._opened.all_entries, transcriber, load_pipeline)
 
     def _report_run_results(self, outcomes: "list[Outcome]", ending: "RunSummary") -> None:
-        self._settings.remember(UNFINISHED, "")
-        self._watching.tell_withdrawal(ending.withdrawal)
+        self._settings.remember(UNFINISHED_STUDY, "")
+        self._watching.report_withdrawn_exports(ending.withdrawal)
         faults = [item.fault for item in outcomes if item.fault]
         held = [item.entry for item in outcomes if item.is_held_back]
         done = counted(len(outcomes) - len(faults) - len(held), "transcript is", "transcripts are")
@@ -245,8 +251,8 @@ class Processing(QObject):
         choices: dict[str, Callable[[], object]] = {}
         if held:
             sentences.append(f"{counted(len(held), 'is', 'are')} held back until you decide on the names.")
-            choices["Decide Names"] = partial(self.names_wanted.emit, held[0])
-        if failed := len(faults) + sum(bool(entry.summary.fault) for entry in self._opened.entries):
+            choices["Decide Names"] = partial(self.decide_names_requested.emit, held[0])
+        if failed := len(faults) + sum(bool(entry.summary.fault) for entry in self._opened.included_entries):
             sentences.append(f"{failed:,} failed; the list says why.")
         if ending.left_open:
             sentences.append(f"{ending.left_open[0].name} is open, so it was left to you.")
@@ -256,4 +262,4 @@ class Processing(QObject):
             choices["Download and Continue"] = partial(
                 self._run_after_index_refresh, partial(self._start_processing, *lacking)
             )
-        self._notices.post(" ".join(sentences), choices, _TOPIC)
+        self._notices.post(" ".join(sentences), choices, _NOTICE_TOPIC)

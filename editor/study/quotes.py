@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.files.form_dialog import FormDialog
 from editor.files.options_form import OptionsForm, TargetField
-from editor.files.saving import may_replace
+from editor.files.saving import confirm_overwrite
 from editor.shell.dialogs import ask
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
@@ -32,18 +32,18 @@ class StudyQuotesDialog(FormDialog):
         super().__init__(parent, f"Export {title}", "&Export")
         self._study, self._status, self._title, self._gather = study, status, title, gather
         self.form = OptionsForm(self, settings)
-        self.form.has_decisions = True
+        self.form.has_name_decisions = True
         self.target = TargetField(str(study.exports / f"{title}.docx"))
-        self.form.add_place("Save &as", self.target, self.target.browse)
+        self.form.add_path_row("Save &as", self.target, self.target.browse)
         self.lay_out(self.form)
         self.form.changed.connect(lambda: self.target.change_extension(self.form.extension))
         self.form.limit_to_quotes()
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         path = self.target.path(self._study.exports, self.form.extension)
-        self.form.store_switch()
+        self.form.store_pseudonym_setting()
         gate = self._study.gate()
-        if not may_replace(self, path):
+        if not confirm_overwrite(self, path):
             return
         try:
             self._export_quotes(gate, path)

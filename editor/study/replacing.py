@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from editor.files.form_dialog import Form, FormDialog
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.dialogs import run_dialog, showing_errors
 from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
 from editor.shell.widgets import column, label, table, with_accessible_name
@@ -28,18 +28,22 @@ _MAX_USES = 5000
 
 
 @dataclass
-class Replacing:
+class StudyReplacer:
     parent: QWidget
     opened: OpenStudy
     changes: OutsideChanges
     search: Search
     status: StatusBar
     notices: Notices
-    _last: "Replacement | None" = None
+    _last_replacement: "Replacement | None" = None
 
     def commands(self) -> Iterator[Command]:
         def can_undo() -> bool:
-            return self._last is not None and self._last.study is self.opened.study and self._last.files > 0
+            return (
+                self._last_replacement is not None
+                and self._last_replacement.study is self.opened.study
+                and self._last_replacement.files > 0
+            )
 
         command = partial(Command, menu="Study", group=1, needs_transcript=False)
         yield command(
@@ -55,13 +59,13 @@ class Replacing:
 
         study, index = self.opened.study, self.opened.index
         phrase, speaker = self.search.phrase, self.search.speaker
-        if not (study and index and self.opened.save()):
+        if not (study and index and self.opened.save_open_transcript()):
             return
 
         self.opened.refresh_and_wait(self.status.wait_for)
 
         def find_uses() -> "list[TranscriptUses]":
-            entries = self.opened.entries
+            entries = self.opened.included_entries
             counts = index.count(f"{phrase} ", entries, speaker)
             if sum(counts) > _MAX_USES:
                 raise StetError(
@@ -74,23 +78,23 @@ class Replacing:
             )
             return [each for each in found if each.uses]
 
-        with errors_shown(self.parent):
+        with showing_errors(self.parent):
             if not (found := self.status.wait_for("Looking", find_uses)):
                 self.status.say("Search for the whole words that are to be replaced.")
             elif run_dialog(dialog := ReplaceDialog(self.parent, phrase.strip(), found)):
-                self._last = last = Replacement(study)
+                self._last_replacement = last = Replacement(study)
                 self._apply_and_report(
-                    partial(last.make, found, dialog.chosen, dialog.text), last, undone=False
+                    partial(last.make, found, dialog.ticked_uses, dialog.text), last, undone=False
                 )
 
     def _undo_last_replacement(self) -> None:
-        if self._last and self.opened.save():
-            self._apply_and_report(self._last.undo, self._last, undone=True)
+        if self._last_replacement and self.opened.save_open_transcript():
+            self._apply_and_report(self._last_replacement.undo, self._last_replacement, undone=True)
 
     def _apply_and_report(
         self, work: Callable[[], None], replacement: "Replacement", *, undone: bool
     ) -> None:
-        self.changes.make(lambda: self.status.wait_for("Replacing", work), self.status.wait_for)
+        self.changes.run_and_reload(lambda: self.status.wait_for("Replacing", work), self.status.wait_for)
         made = f"Replaced {counted(replacement.count, 'use')} in {counted(replacement.files, 'transcript')}."
         text = " ".join(
             ["The replacing is undone." if undone else made, *(f"{it}." for it in replacement.faults)]
@@ -124,10 +128,10 @@ class ReplaceDialog(FormDialog):
         return " ".join(self.field.text().split())
 
     @property
-    def chosen(self) -> "set[PhraseUse]":
+    def ticked_uses(self) -> "set[PhraseUse]":
         return {use for use, item in self._rows.items() if item.checkState(0) == Qt.CheckState.Checked}
 
-    def act(self) -> None:
+    def perform_action(self) -> None:
         if not self.text:
             raise StetError("Type the words that are to take its place")
         self.accept()

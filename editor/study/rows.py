@@ -15,13 +15,15 @@ _MARGIN = 6
 
 
 class Line(NamedTuple):
+    """The content of one row of the list."""
+
     heading: str
     aside: str
     """A short text at the right of the heading, such as a state or a time."""
     detail: str
     colour: str = "muted"
     """The colour of `aside`, as the name of one of the theme's colours."""
-    stressed: tuple[int, int] = (0, 0)
+    highlighted_range: tuple[int, int] = (0, 0)
     """The start and end of the part of `detail` that is highlighted."""
 
 
@@ -64,7 +66,7 @@ class _RowDelegate(QStyledItemDelegate):
         painter.setPen(QColor(colours.muted))
         room = round(area.width() * (self._detail_lines - 0.15 * (self._detail_lines - 1)))
         detail = metrics.elidedText(line.detail, Qt.TextElideMode.ElideRight, room)
-        self._detail_layout(detail, line.stressed, area.width()).draw(
+        self._detail_layout(detail, line.highlighted_range, area.width()).draw(
             painter, area.topLeft() + QPoint(0, top.height())
         )
         font = QFont(self._rows.font())
@@ -77,9 +79,9 @@ class _RowDelegate(QStyledItemDelegate):
         )
         painter.restore()
 
-    def _detail_layout(self, detail: str, stressed: tuple[int, int], width: int) -> QTextLayout:
+    def _detail_layout(self, detail: str, highlighted_range: tuple[int, int], width: int) -> QTextLayout:
         layout, stress = QTextLayout(detail, self._rows.font()), QTextLayout.FormatRange()
-        start, end = (utf16_length(detail, offset) for offset in stressed)
+        start, end = (utf16_length(detail, offset) for offset in highlighted_range)
         stress.start, stress.length = start, end - start
         style = QTextCharFormat()
         style.setForeground(QColor(self._theme.colours.accent))

@@ -42,18 +42,18 @@ class Search(QWidget):
         self.speakers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.list = Rows("Hits", text.theme, detail_lines=2)
         self.hits: list[SearchHit] = []
-        self._more: Iterator[SearchHit] = iter(())
-        self._searched: object = None
-        self._to_play: Position | None = None
-        self.field.textEdited.connect(opened.save)
+        self._unlisted_hits: Iterator[SearchHit] = iter(())
+        self._searched_entries: object = None
+        self._pending_play_position: Position | None = None
+        self.field.textEdited.connect(opened.save_open_transcript)
         self.field.textChanged.connect(self._run_search)
         self.field.returnPressed.connect(lambda: self._open_hit(0))
         self.speakers.activated.connect(self._run_search)
         self.list.itemClicked.connect(self._open_chosen_hit)
         self.list.verticalScrollBar().valueChanged.connect(self._list_more_at_bottom)
         opened.switched.connect(self.field.clear)
-        opened.listed.connect(self._refresh_for_new_entries)
-        text.session.replacing.connect(lambda: setattr(self, "_to_play", None))
+        opened.entries_changed.connect(self._refresh_for_new_entries)
+        text.session.about_to_replace.connect(lambda: setattr(self, "_pending_play_position", None))
 
     @property
     def phrase(self) -> str:
@@ -79,18 +79,18 @@ class Search(QWidget):
 
     def all_hits(self) -> "list[SearchHit]":
         index = self._opened.index
-        return list(index.search(self.phrase, self._opened.entries, self.speaker)) if index else []
+        return list(index.search(self.phrase, self._opened.included_entries, self.speaker)) if index else []
 
-    def play_if_due(self) -> None:
+    def play_pending_hit(self) -> None:
         """Start playback at the hit that the user opened, once its recording has loaded."""
-        if self._to_play and self._text.session.recording:
-            position, self._to_play = self._to_play, None
+        if self._pending_play_position and self._text.session.recording:
+            position, self._pending_play_position = self._pending_play_position, None
             self._play(position)
 
     def _focus_field(self) -> None:
         if self._text.has_selection():
             self.field.setText(" ".join(self._text.selected_text.split())[:200])
-        self._opened.save()
+        self._opened.save_open_transcript()
         self.field.selectAll()
         self.field.setFocus()
 
@@ -100,8 +100,8 @@ class Search(QWidget):
 
     def _refresh_for_new_entries(self) -> None:
         index = self._opened.index
-        if index and self._searched is not index.entries:
-            self._searched, chosen = index.entries, self.speaker
+        if index and self._searched_entries is not index.entries:
+            self._searched_entries, chosen = index.entries, self.speaker
             self.speakers.clear()
             self.speakers.addItem("Any speaker", "")
             names = {name for entry in index.entries for name in entry.summary.speakers}
@@ -111,10 +111,13 @@ class Search(QWidget):
             self._run_search(shown=len(self.hits))
 
     def _run_search(self, *_: object, shown: int = 0) -> None:
-        index, entries = self._opened.index, self._opened.entries
+        index, entries = self._opened.index, self._opened.included_entries
         counts = index.count(self.phrase, entries, self.speaker) if index else []
         with_hits = [entry for entry, count in zip(entries, counts, strict=False) if count]
-        self.hits, self._more = [], index.search(self.phrase, with_hits, self.speaker) if index else iter(())
+        self.hits, self._unlisted_hits = (
+            [],
+            index.search(self.phrase, with_hits, self.speaker) if index else iter(()),
+        )
         self.count.setText(
             f"{counted(sum(counts), 'hit')} in {counted(len(with_hits), 'transcript')}"
             if with_hits
@@ -130,24 +133,24 @@ class Search(QWidget):
             self._list_more_hits(_HITS_PER_PAGE)
 
     def _list_more_hits(self, count: int) -> None:
-        self.hits += islice(self._more, count)
-        self.list.show_lines(map(self._list_line_for, self.hits))
+        self.hits += islice(self._unlisted_hits, count)
+        self.list.show_lines(map(self._line_for_hit, self.hits))
 
-    def _list_line_for(self, hit: "SearchHit") -> Line:
+    def _line_for_hit(self, hit: "SearchHit") -> Line:
         from engine.study.sentences import span_of_phrase
 
-        said = hit.sentence
-        start, end = span_of_phrase(self.phrase, said.text)
-        lead = said.text[:start]
+        sentence = hit.sentence
+        start, end = span_of_phrase(self.phrase, sentence.text)
+        lead = sentence.text[:start]
         if start > _MAX_LEAD_LENGTH:
             lead = "…" + lead[-_MAX_LEAD_LENGTH:].split(" ", 1)[-1]
-        if said.speaker:
-            lead = f"{said.speaker}: {lead}"
+        if sentence.speaker:
+            lead = f"{sentence.speaker}: {lead}"
         return Line(
             hit.entry.name,
-            "" if said.begins is None else clock(said.begins),
-            lead + said.text[start:],
-            stressed=(len(lead), len(lead) + end - start),
+            "" if sentence.begins is None else clock(sentence.begins),
+            lead + sentence.text[start:],
+            highlighted_range=(len(lead), len(lead) + end - start),
         )
 
     def _open_chosen_hit(self) -> None:
@@ -158,18 +161,18 @@ class Search(QWidget):
             return
         self.list.setCurrentRow(number)
         hit = self.hits[number]
-        if not self._opened.show(hit.entry):
+        if not self._opened.open_entry(hit.entry):
             return
         # Clamp the hit's position, because the text may have been edited since it was indexed.
         document = self._text.session.document
         turn = min(hit.sentence.turn, len(document.turns) - 1)
         offset = min(hit.sentence.start + 1, len(document.turns[turn].text))
         start = position_at_offset((turn, 0), document.turns[turn].blocks, offset)
-        shown = self._text.mirror.place(start)
+        shown = self._text.mirror.to_view(start)
         matches = find_matches(document, Query(self.phrase.strip(), over_marks=True))
         if match := next((it for it in matches if it.end >= shown and it.start.turn == turn), None):
             self._text.select(match.start, match.end)
         else:
             self._text.move_caret(start)
-        self._to_play = start
-        self.play_if_due()
+        self._pending_play_position = start
+        self.play_pending_hit()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown
+from editor.shell.dialogs import showing_errors
 from editor.shell.jobs import Job, LatestJob, Worker
 from editor.shell.notices import Notices
 from editor.shell.widgets import debounced
@@ -22,7 +22,7 @@ from engine.transcript.model import Transcript
 if TYPE_CHECKING:
     from engine.study.study import Study
 
-_TOPIC = "study.voices"
+_NOTICE_TOPIC = "study.voices"
 _DELAY_MS = 300
 
 
@@ -30,26 +30,29 @@ class KnownVoices(QObject):
     def __init__(self, parent: QWidget, opened: OpenStudy, session: Session, notices: Notices) -> None:
         super().__init__(parent)
         self._parent, self._opened, self._session, self._notices = parent, opened, session, notices
-        self._proposing = LatestJob(opened.jobs)
+        self._proposal_job = LatestJob(opened.jobs)
         self._propose_soon = debounced(self, _DELAY_MS, self._propose_names)
         session.replaced.connect(self._propose_soon)
         opened.files_changed.connect(self._propose_soon)
-        session.changed.connect(self._follow_change)
+        session.changed.connect(self._remember_voices_after_change)
 
     def commands(self) -> Iterator[Command]:
         yield Command(
             "study.forget_voices",
             "Forget the &Voices",
-            self._forget,
+            self._forget_all_voices,
             menu="Study",
             group=3,
             needs_transcript=False,
             enabled=lambda: self._opened.study is not None,
         )
 
-    def _follow_change(self, change: Change) -> None:
+    def _remember_voices_after_change(self, change: Change) -> None:
         # Only a change to whole turns can name a speaker or add one.
-        if not (any(isinstance(it, TurnSplice) for it in change.splices) and (study := self._study())):
+        if not (
+            any(isinstance(it, TurnSplice) for it in change.splices)
+            and (study := self._study_if_voices_available())
+        ):
             return
         project = self._session.work.project
 
@@ -58,15 +61,15 @@ class KnownVoices(QObject):
 
             StudyVoices(study).remember(project)
 
-        self._opened.jobs.run(Job("", remember, on_error=self._tell_fault))
+        self._opened.jobs.run(Job("", remember, on_error=self._post_error))
         self._propose_soon()
 
-    def _study(self) -> "Study | None":
-        """Returns the open study, if the open transcript is one of its rows and has speaker embeddings."""
-        return self._opened.study if self._opened.current and self._session.work.voices else None
+    def _study_if_voices_available(self) -> "Study | None":
+        """Return the open study, if the open transcript belongs to it and has speaker embeddings."""
+        return self._opened.study if self._opened.current_entry and self._session.work.voices else None
 
     def _propose_names(self) -> None:
-        if (study := self._study()) is None:
+        if (study := self._study_if_voices_available()) is None:
             return
         project = self._session.work.project
 
@@ -77,23 +80,23 @@ class KnownVoices(QObject):
 
         def apply_proposals(proposed: Transcript) -> None:
             document = self._session.document
-            # A new change after an undo would end the chance to redo.
+            # Apply nothing after an undo, because a new change would clear the redo history.
             if document.next_redo is None:
                 self._session.apply(adopt_diarized_turns(document, proposed, "Propose Names"))
 
-        self._proposing.run_on_current_text(
-            "", lambda: self._session.document, find_proposals, apply_proposals, self._tell_fault
+        self._proposal_job.run_on_current_text(
+            "", lambda: self._session.document, find_proposals, apply_proposals, self._post_error
         )
 
-    def _forget(self) -> None:
+    def _forget_all_voices(self) -> None:
         from engine.study.voices import StudyVoices
 
         if study := self._opened.study:
-            with errors_shown(self._parent):
+            with showing_errors(self._parent):
                 StudyVoices(study).forget(self._opened.all_entries)
                 text = "Stet has forgotten the voices of the speakers that you have named so far."
-                self._notices.post(text, topic=_TOPIC)
+                self._notices.post(text, topic=_NOTICE_TOPIC)
                 self._propose_names()  # This withdraws the open transcript's proposals.
 
-    def _tell_fault(self, error: StetError) -> None:
-        self._notices.post(f"Voices are not recognised across this study. {error}.", topic=_TOPIC)
+    def _post_error(self, error: StetError) -> None:
+        self._notices.post(f"Voices are not recognised across this study. {error}.", topic=_NOTICE_TOPIC)

@@ -44,7 +44,7 @@ class Capitals:
         self._apply_keeping_selection(all_caps.lowered(), step)
         state = session.work, session.work.version, self.text.shown_selection
 
-        def find_names(_: Worker) -> str:
+        def restore_capitals(_: Worker) -> str:
             context = Transcript((make_turn(all_caps.context),))
             (turn,) = self.engine().restore(context, Request(frozenset([Feature.CAPITALS]))).turns
             return "".join(render(block).text for block in turn.blocks)
@@ -54,7 +54,7 @@ class Capitals:
                 self._apply_keeping_selection(all_caps.raised(cased), step)
 
         # If the engine fails, the words simply stay in lower case, so no error is shown.
-        self.jobs.run(Job("", find_names, on_done=capitalise_names, on_error=lambda _: None))
+        self.jobs.run(Job("", restore_capitals, on_done=capitalise_names, on_error=lambda _: None))
 
     def _apply_keeping_selection(self, view_edits: list[ViewEdit], step: object = None) -> None:
         selection = self.text.shown_selection

@@ -42,7 +42,7 @@ class CommentsPanel(ListPanel):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         in_list = partial(Command, enabled=lambda: bool(self._listed), scope=self.list)
         commands.add(
-            Command("comment.add", "C&omment…", self.comment, "Ctrl+M", "Edit", 5),
+            Command("comment.add", "C&omment…", self.add_or_edit_comment, "Ctrl+M", "Edit", 5),
             in_list(
                 "comment.edit", "Edit Comment", lambda: self._edit_or_delete_selected(edit=True), "Return"
             ),
@@ -58,7 +58,7 @@ class CommentsPanel(ListPanel):
         self.list.doubleClicked.connect(commands["comment.edit"].trigger)
         text.layers.insert(0, self._paint_comments)
 
-    def comment(self) -> None:
+    def add_or_edit_comment(self) -> None:
         """Comment on the selection or the caret's word, or edit the comment that the caret is in."""
         document, caret, selection = self.session.document, self._text.caret, self._text.selection
         spans = ((item, *span_of_comment(item)) for item in self._all_comments())
@@ -76,7 +76,7 @@ class CommentsPanel(ListPanel):
         current = min(max(self.list.currentRow(), 0), len(self._listed) - 1)
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems([self._describe(item) for item in self._listed])
+        self.list.addItems([self._list_entry_text(item) for item in self._listed])
         self.list.setCurrentRow(current)
         self.list.blockSignals(False)
         self.summary.setText(counted(len(self._listed), "comment") if self._listed else "No comments")
@@ -90,11 +90,11 @@ class CommentsPanel(ListPanel):
         return whole_comments(self.session.document.blocks())
 
     def _selected_comment(self) -> WholeComment | None:
-        """The list's current comment, looked up afresh since the list lags a moment behind typing."""
+        """Return the selected comment, read from the document because the list lags behind typing."""
         comments, number = self._all_comments(), self.list.currentRow()
         return comments[number] if 0 <= number < len(comments) else None
 
-    def _describe(self, pieces: WholeComment) -> str:
+    def _list_entry_text(self, pieces: WholeComment) -> str:
         """Return a list entry: the comment's text, and below it the passage's time, speaker and words."""
         turns, first = self.session.document.turns, pieces[0]
         span = time_span(turns, *span_of_comment(pieces))
@@ -109,24 +109,24 @@ class CommentsPanel(ListPanel):
         return view.text[view.place(piece.comment.start) : view.place(piece.comment.end)]
 
     def _select_commented_passage(self) -> None:
-        if self.list.hasFocus() and (placed := self._selected_comment()):
-            self._text.select(*map(self._text.mirror.place, span_of_comment(placed)))
+        if self.list.hasFocus() and (pieces := self._selected_comment()):
+            self._text.select(*map(self._text.mirror.to_view, span_of_comment(pieces)))
 
     def _edit_or_delete_selected(self, *, edit: bool) -> None:
-        if placed := self._selected_comment():
+        if pieces := self._selected_comment():
             if edit:
-                self._edit_comment(placed)
+                self._edit_comment(pieces)
             else:
-                self.session.apply(change_comment(self.session.document, placed, ""))
+                self.session.apply(change_comment(self.session.document, pieces, ""))
         self.refresh()
 
-    def _edit_comment(self, placed: WholeComment) -> None:
-        number, old = self._all_comments().index(placed), placed[0].comment.text
+    def _edit_comment(self, pieces: WholeComment) -> None:
+        number, old = self._all_comments().index(pieces), pieces[0].comment.text
         words = ask_text(self, "Edit Comment", "Comment (leave it empty to delete it):", old)
         if words is not None and words != old:
             self.session.apply(change_comment(self.session.document, self._all_comments()[number], words))
 
-    def _continues_from_above(self, piece: CommentPiece) -> bool:
+    def _continues_earlier_comment(self, piece: CommentPiece) -> bool:
         """Return whether `piece` continues a comment that begins in an earlier block."""
         document, (turn, block, _) = self.session.document, piece
         if turn == block == 0:
@@ -147,7 +147,7 @@ class CommentsPanel(ListPanel):
             x, room = row.rect.right() + em * 0.8, row.page.left - em * 1.6
             painter.setPen(QPen(QColor(colours.marker), 3, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(QLineF(x, boxes[0].top() + 2, x, boxes[-1].bottom() - 2))
-            if self._continues_from_above(CommentPiece(row.turn, row.block, comment)):
+            if self._continues_earlier_comment(CommentPiece(row.turn, row.block, comment)):
                 continue
             note = QRectF(x + em * 0.5, max(boxes[0].top(), free), room, em * 1.22)
             if room >= em * _MIN_MARGIN_EMS and note.bottom() <= row.rect.bottom():

@@ -15,7 +15,7 @@ from engine.transcript.editing.corrections import Correction, correction_between
 from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 from engine.transcript.model import Block, Place
 
-_TOPIC = "correction"
+_NOTICE_TOPIC = "correction"
 _PAUSE_MS = 1500
 
 
@@ -25,7 +25,7 @@ class Corrections(QObject):
     ) -> None:
         super().__init__(text)
         self._session, self._glossary, self._notices, self._say = text.session, glossary, notices, say
-        self._typed_in: tuple[Place, Block] | None = None
+        self._block_being_edited: tuple[Place, Block] | None = None
         """The position of the block that is being typed in, and its content before the typing began."""
         self._offer_soon = debounced(self, _PAUSE_MS, self._offer_correction)
         self._session.changed.connect(self._track_typing)
@@ -36,15 +36,15 @@ class Corrections(QObject):
         splice = change.splices[-1]
         is_typing = change.kind is ChangeKind.TYPING
         is_undo = self._session.document.next_redo is not None
-        if is_typing and is_undo and self._typed_in:
-            self._notices.dismiss(_TOPIC)
+        if is_typing and is_undo and self._block_being_edited:
+            self._notices.dismiss(_NOTICE_TOPIC)
         in_one_block = isinstance(splice, BlockSplice) and len(splice.before) == len(splice.after) == 1
         if is_undo or not is_typing or not in_one_block:
             self._forget_typing()
             return
         assert isinstance(splice, BlockSplice)
-        if self._typed_in is None or self._typed_in[0] != (splice.turn, splice.index):
-            self._typed_in = (splice.turn, splice.index), splice.before[0]
+        if self._block_being_edited is None or self._block_being_edited[0] != (splice.turn, splice.index):
+            self._block_being_edited = (splice.turn, splice.index), splice.before[0]
         self._offer_soon()
 
     def _finish_typing(self) -> None:
@@ -52,12 +52,12 @@ class Corrections(QObject):
         self._forget_typing()
 
     def _forget_typing(self) -> None:
-        self._typed_in = None
+        self._block_being_edited = None
 
     def _offer_correction(self) -> None:
-        if self._typed_in is None:
+        if self._block_being_edited is None:
             return
-        (place, before), document = self._typed_in, self._session.document
+        (place, before), document = self._block_being_edited, self._session.document
         found = correction_between(before, document.block(*place), document.conventions(place[0]))
         if found is None:
             return
@@ -71,7 +71,9 @@ class Corrections(QObject):
             choices[text] = partial(self._add_to_glossary_and_correct, found)
         if choices:
             others = f" “{found.wrong}” stands in {counted(uses, 'more place')}." if uses else ""
-            self._notices.post(f"You wrote “{found.right}” for “{found.wrong}”.{others}", choices, _TOPIC)
+            self._notices.post(
+                f"You wrote “{found.right}” for “{found.wrong}”.{others}", choices, _NOTICE_TOPIC
+            )
 
     def _other_uses_of(self, found: Correction) -> list[Match]:
         return (

@@ -30,7 +30,7 @@ class FindBar(QFrame):
         self._found: list[Match] | None = None
         self.wanted, self.replacement = _make_line_edit("Find"), _make_line_edit("Replace with")
         self.count = label(role="muted")
-        commands.add(*self._commands())
+        commands.add(*self._make_commands())
         finding = (tool_button(commands[f"find.{id}"]) for id in ("case", "word", "previous", "next"))
         self._replacing = QWidget()
         replacing = (
@@ -45,9 +45,9 @@ class FindBar(QFrame):
         self.setTabOrder(self.wanted, self.replacement)
         self.hide()
         self._count_soon = debounced(self, 120, self._show_count)
-        self._seek_soon = debounced(self, 60, self._go_to_nearest_match)
+        self._go_to_match_soon = debounced(self, 60, self._go_to_nearest_match)
         self.wanted.textChanged.connect(self._restart_search)
-        self.wanted.returnPressed.connect(self._on_return)
+        self.wanted.returnPressed.connect(self._step_on_return_key)
         self.replacement.returnPressed.connect(self.replace_one)
         self._session.updated.connect(self._invalidate_matches)
         self._session.replaced.connect(self.hide)
@@ -79,7 +79,7 @@ class FindBar(QFrame):
         self._text.setFocus()
         self._text.viewport().update()
 
-    def step(self, *, back: bool = False) -> None:
+    def go_to_next_match(self, *, back: bool = False) -> None:
         if not self.wanted.text():
             self.open()
         elif matches := self._all_matches():
@@ -98,21 +98,24 @@ class FindBar(QFrame):
             self._text.insert(self.replacement.text())
             self._found = None
         if index is None or self._all_matches():
-            self.step()
+            self.go_to_next_match()
 
     def replace_all(self) -> None:
-        """Replace only exact matches. Find also matches across punctuation, as "no one" does "No, one"."""
+        """Replace every exact match.
+
+        Find also matches across punctuation ("no one" finds "No, one"), but those matches are not replaced.
+        """
         matches = find_matches(self._session.document, replace(self.query, over_marks=False))
         left = len(self._all_matches()) - len(matches)
         self._session.apply(replace_matches(self._session.document, matches, self.replacement.text()))
         rest = f" Left {left:,} with marks inside, to replace one by one." if left > 0 else ""
         self._say(f"Replaced {counted(len(matches), 'match', 'matches')}.{rest}")
 
-    def _commands(self) -> Iterator[Command]:
-        in_menu, back = partial(Command, menu="Edit", group=2), partial(self.step, back=True)
+    def _make_commands(self) -> Iterator[Command]:
+        in_menu, back = partial(Command, menu="Edit", group=2), partial(self.go_to_next_match, back=True)
         yield in_menu("find.open", "&Find…", self.open, "Ctrl+F", icon="search")
         yield in_menu("find.replace", "Find and R&eplace…", partial(self.open, replacing=True), "Ctrl+H")
-        yield in_menu("find.next", "Find &Next", self.step, ("F3", "Ctrl+G"), icon="chevron-down")
+        yield in_menu("find.next", "Find &Next", self.go_to_next_match, ("F3", "Ctrl+G"), icon="chevron-down")
         yield in_menu("find.previous", "Find Pre&vious", back, "Shift+F3", icon="chevron-up")
         yield self._make_option_command("find.case", "Match Case", "Alt+C", "case-sensitive")
         yield self._make_option_command("find.word", "Whole Word", "Alt+W", "whole-word")
@@ -139,12 +142,12 @@ class FindBar(QFrame):
     def _is_replacing(self) -> bool:
         return self.isVisible() and self._replacing.isVisible()
 
-    def _on_return(self) -> None:
-        self.step(back=bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier))
+    def _step_on_return_key(self) -> None:
+        self.go_to_next_match(back=bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier))
 
     def _restart_search(self) -> None:
         self._found = None
-        self._seek_soon()
+        self._go_to_match_soon()
 
     def _invalidate_matches(self) -> None:
         self._found = None

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.dialogs import run_dialog, showing_errors
 from editor.shell.lists import ListDialog, ListDialogTexts, UserList
 from editor.shell.settings import Settings
 from engine.errors import counted
@@ -43,12 +43,12 @@ class Glossary(UserList[str]):
         """The glossary's terms. They are cached until the list changes, since the spell check asks often."""
         if self._terms is None:
             self._terms = ()
-            with errors_shown(self._parent, "The glossary is not being used."):
+            with showing_errors(self._parent, "The glossary is not being used."):
                 self._terms = self.entries()
         return self._terms
 
     def add(self, *terms: str) -> None:
-        with errors_shown(self._parent):
+        with showing_errors(self._parent):
             self.file.change(GLOSSARY.parse("\n".join(terms)))
             self.changed.emit()
 
@@ -83,7 +83,7 @@ class Replacements(UserList[Replacement]):
         )
 
     def read(self) -> tuple[Replacement, ...]:
-        with errors_shown(self._parent, "The replacements are not being used."):
+        with showing_errors(self._parent, "The replacements are not being used."):
             return self.entries()
         return ()
 
@@ -91,5 +91,5 @@ class Replacements(UserList[Replacement]):
         if run_dialog(ListDialog(self._parent, self.file, _REPLACEMENTS_WORDING)):
             count = len(self.read())
             if count and self._session.is_open:
-                self._session.switch_to(self._session.document.features | {Feature.WORDS})
+                self._session.set_features(self._session.document.features | {Feature.WORDS})
             self._say(f"Saved {counted(count, 'replacement')}. The next Restore uses the list.")

@@ -34,7 +34,7 @@ class GlossaryPanel(ListPanel):
         self._text, self._glossary, self._commands = text, glossary, commands
         self._say = say
         self._misses: list[NearMiss] = []
-        self._left_alone: set[tuple[str, str]] = set()
+        self._dismissed_misses: set[tuple[str, str]] = set()
         self._job = LatestJob(lane)
         self.list = table("Possible misspellings of terms", "In the text", "Term", "Uses")
         in_menu = partial(Command, menu="Edit", group=4)
@@ -57,7 +57,7 @@ class GlossaryPanel(ListPanel):
         self.lay_out(button("Edit…", commands["glossary.edit"]), self.list, buttons)
         self.list.clicked.connect(self._select_next_use)
         glossary.changed.connect(self._refresh_if_shown)
-        self.session.replaced.connect(self._left_alone.clear)
+        self.session.replaced.connect(self._dismissed_misses.clear)
 
     def refresh(self) -> None:
         document, terms = self.session.document, self._glossary.terms
@@ -73,7 +73,7 @@ class GlossaryPanel(ListPanel):
         self._job.run(Job("", search_for_near_misses, on_done=self._show_near_misses))
 
     def _show_near_misses(self, misses: "list[NearMiss]") -> None:
-        self._misses = [miss for miss in misses if (miss.found, miss.term) not in self._left_alone]
+        self._misses = [miss for miss in misses if (miss.found, miss.term) not in self._dismissed_misses]
         replace_table_rows(
             self.list, [QTreeWidgetItem([miss.found, miss.term, f"{miss.count:,}"]) for miss in self._misses]
         )
@@ -95,22 +95,22 @@ class GlossaryPanel(ListPanel):
     def _selected_near_miss(self) -> "NearMiss":
         return self._misses[self.list.currentIndex().row()]
 
-    def _uses_of_selected(self) -> list[Match]:
+    def _uses_of_selected_near_miss(self) -> list[Match]:
         return find_matches(
             self.session.document, Query(self._selected_near_miss.found, match_case=True, whole_word=True)
         )
 
     def _select_next_use(self) -> None:
-        if uses := self._uses_of_selected():
+        if uses := self._uses_of_selected_near_miss():
             use = next((use for use in uses if use.start >= self._text.shown_selection[1]), uses[0])
             self._text.select(use.start, use.end)
 
     def _replace_with_term(self) -> None:
-        miss, uses = self._selected_near_miss, self._uses_of_selected()
+        miss, uses = self._selected_near_miss, self._uses_of_selected_near_miss()
         self.session.apply(replace_matches(self.session.document, uses, miss.term))
         self._say(f"Replaced {counted(len(uses), 'use')} of “{miss.found}” with “{miss.term}”.")
         self._show_near_misses([other for other in self._misses if other != miss])
 
     def _dismiss_near_miss(self) -> None:
-        self._left_alone.add((self._selected_near_miss.found, self._selected_near_miss.term))
+        self._dismissed_misses.add((self._selected_near_miss.found, self._selected_near_miss.term))
         self._show_near_misses(self._misses)

@@ -15,7 +15,7 @@ from engine.text.records import RECORDED
 from engine.transcript.change import Change, TurnSplice, removed_and_added_blocks
 from engine.transcript.languages import Languages, languages_of
 
-_AFTER_TYPING_MS = 600
+_DETECTION_DELAY_MS = 600
 _MAX_LANGUAGES_SHOWN = 2
 
 
@@ -28,32 +28,37 @@ class LanguageTracker(QObject):
         super().__init__(session)
         self.session = session
         self.used: tuple[str, ...] = ()
-        """The transcript's languages, the one with most text first. It is empty until they are detected."""
-        self._turns: list[str] = []
+        """The codes of the transcript's languages, most used first. It is empty until they are detected."""
+        self._turn_languages: list[str] = []
         self._job = LatestJob(lane)
-        self._detect_soon = debounced(self, _AFTER_TYPING_MS, self._detect_languages)
+        self._detect_soon = debounced(self, _DETECTION_DELAY_MS, self._detect_languages)
         session.replaced.connect(self._reset_and_detect)
         session.changed.connect(self._update_after_edit)
 
-    def of_turn(self, turn: int) -> str | None:
-        return self._turns[turn] if turn < len(self._turns) else None
+    def language_of_turn(self, turn: int) -> str | None:
+        return self._turn_languages[turn] if turn < len(self._turn_languages) else None
 
-    def choose(self, code: str | None) -> None:
+    def set_language(self, code: str | None) -> None:
         self.session.set_language(code)
         self._detect_languages()
 
     def _reset_and_detect(self) -> None:
-        self.used, self._turns = (), []
+        self.used, self._turn_languages = (), []
         self.changed.emit()
         self._detect_languages()
 
     def _update_after_edit(self, change: Change) -> None:
-        """Detect again after an edit. Until then, new turns keep the language of those that they replace."""
+        """Detect the languages again after an edit.
+
+        Until then, new turns inherit the replaced turns' language.
+        """
         is_edit = False
         for splice in change.splices:
             if isinstance(splice, TurnSplice) and self.used:
-                code = self.of_turn(splice.index) or self.used[0]
-                self._turns[splice.index : splice.index + len(splice.before)] = [code] * len(splice.after)
+                code = self.language_of_turn(splice.index) or self.used[0]
+                self._turn_languages[splice.index : splice.index + len(splice.before)] = [code] * len(
+                    splice.after
+                )
             before, after = ([block.text for block in blocks] for blocks in removed_and_added_blocks(splice))
             is_edit |= isinstance(splice, TurnSplice) or before != after
         if is_edit:
@@ -67,8 +72,8 @@ class LanguageTracker(QObject):
             self._job.run(Job("", lambda _: languages_of(snapshot), on_done=self._store_languages))
 
     def _store_languages(self, languages: Languages) -> None:
-        if (languages.used, list(languages.turns)) != (self.used, self._turns):
-            self.used, self._turns = languages.used, list(languages.turns)
+        if (languages.used, list(languages.turns)) != (self.used, self._turn_languages):
+            self.used, self._turn_languages = languages.used, list(languages.turns)
             self.changed.emit()
 
 
@@ -91,7 +96,7 @@ class LanguageChooser:
         self.button.setVisible(bool(used))
 
     def _open_language_menu(self) -> None:
-        """Show the menu of languages, with the text's and Stet's own first and the rest in a submenu."""
+        """Show the language menu. The text's languages and those that Stet has rules for come first."""
         chosen = self._tracker.session.document.language
         likely = dict.fromkeys(
             filter(None, (chosen, *self._tracker.used, *sorted(RECORDED, key=language_name)))
@@ -118,7 +123,7 @@ class LanguageChooser:
         menu.popup(self.button.mapToGlobal(QPoint(0, -menu.sizeHint().height())))
 
     def _choose_language(self, code: str | None) -> None:
-        self._tracker.choose(code)
+        self._tracker.set_language(code)
         meaning = (
             f"Every turn counts as {language_name(code)}." if code else "Stet detects each turn's language."
         )

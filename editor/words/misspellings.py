@@ -52,15 +52,15 @@ class Misspellings(QObject):
         self._typing_at: ViewPosition | None = None
         self._misspelt = lru_cache(_CACHED_BLOCKS)(self._find_misspelt_spans)
         text.layers.append(self._paint_underlines)
-        text.typed.connect(self._note_typing)
+        text.typed.connect(self._record_typing_position)
         text.moved.connect(self._repaint_finished_word)
-        text.menu_opening.connect(self._fill_menu)
-        languages.changed.connect(self._follow_language)
+        text.menu_opening.connect(self._add_corrections_to_menu)
+        languages.changed.connect(self._update_for_new_languages)
         glossary.changed.connect(text.viewport().update)
         text.session.replaced.connect(self._ignored.clear)
 
     @property
-    def is_on(self) -> bool:
+    def shows_underlines(self) -> bool:
         return self._settings[_UNDERLINES]
 
     def commands(self) -> Iterator[Command]:
@@ -68,7 +68,7 @@ class Misspellings(QObject):
         yield command(
             "spelling.next",
             "Next &Misspelling",
-            self.step,
+            self.go_to_next_misspelling,
             "F7",
             enabled=lambda: any(self._spellers.values()),
         )
@@ -77,18 +77,18 @@ class Misspellings(QObject):
             "Underline Misspe&llings",
             self._toggle_underlines,
             "Shift+F7",
-            checked=lambda: self.is_on,
+            checked=lambda: self.shows_underlines,
         )
 
-    def load(self) -> None:
+    def load_dictionaries(self) -> None:
         """Load the dictionaries for the current languages. After this, new languages load automatically."""
         for code in {ENGLISH.code, *self._languages.used} - self._spellers.keys():
             self._spellers[code] = None
             self._jobs.run(Job("", partial(_load_speller, code), on_done=partial(self._store_speller, code)))
 
-    def step(self) -> None:
+    def go_to_next_misspelling(self) -> None:
         """Select the next unknown word, and offer its corrections."""
-        found = next(self._unknown_words_ahead(), None)
+        found = next(self._unknown_words_after_caret(), None)
         if found is None:
             from engine.proofing.spelling import has_dictionary
 
@@ -103,11 +103,11 @@ class Misspellings(QObject):
         self._text.select(*found)
         self._text.setFocus()
         menu = self._text.new_menu()
-        self._fill_menu(menu)
+        self._add_corrections_to_menu(menu)
         menu.setActiveAction(menu.actions()[0])
-        self._text.pop_up(menu)
+        self._text.pop_up_at_selection(menu)
 
-    def _unknown_words_ahead(self) -> Iterator[tuple[ViewPosition, ViewPosition]]:
+    def _unknown_words_after_caret(self) -> Iterator[tuple[ViewPosition, ViewPosition]]:
         turn, block, offset = self._text.shown_selection[1]
         for number, place in enumerate(blocks_from(self._text.session.document, turn, block, 1)):
             for start, end in self._unknown_words_in(place[0], self._text.session.document.view(*place).text):
@@ -115,7 +115,7 @@ class Misspellings(QObject):
                     yield ViewPosition(*place, start), ViewPosition(*place, end)
 
     def _speller_of(self, turn: int) -> "Speller | None":
-        return self._spellers.get(self._languages.of_turn(turn) or "")
+        return self._spellers.get(self._languages.language_of_turn(turn) or "")
 
     def _unknown_words_in(self, turn: int, text: str) -> list[tuple[int, int]]:
         """Return the spans of unknown words. Glossary terms, speakers and ignored words count as known."""
@@ -132,7 +132,7 @@ class Misspellings(QObject):
     def _find_misspelt_spans(self, speller: "Speller", text: str) -> list[tuple[int, int]]:
         return list(speller.find_misspelt(text, self._known[1]))
 
-    def _fill_menu(self, menu: QMenu) -> None:
+    def _add_corrections_to_menu(self, menu: QMenu) -> None:
         (turn, block, first), last = self._text.shown_selection
         text = self._text.mirror.view(turn, block).text
         speller, spans = self._speller_of(turn), self._unknown_words_in(turn, text)
@@ -141,7 +141,7 @@ class Misspellings(QObject):
             return
         word = text[span[0] : span[1]]
         turns = self._text.session.document.transcript.turns
-        start = self._text.mirror.source(ViewPosition(turn, block, span[0]))
+        start = self._text.mirror.to_source(ViewPosition(turn, block, span[0]))
         for correction in speller.corrections(word):
             menu.addAction(
                 escape_menu_text(correction), partial(self._apply_correction, turns, start, word, correction)
@@ -154,7 +154,7 @@ class Misspellings(QObject):
     def _apply_correction(self, turns: Sequence[Turn], start: Position, word: str, correction: str) -> None:
         """Correct the word that was at `start` in `turns`. Restore may have moved it since."""
         mirror = self._text.mirror
-        turn, block, first = mirror.place(relocate_position(turns, mirror.turns, start))
+        turn, block, first = mirror.to_view(relocate_position(turns, mirror.turns, start))
         last = first + len(word)
         if mirror.view(turn, block).text[first:last].casefold() == word.casefold():
             self._text.select(ViewPosition(turn, block, first), ViewPosition(turn, block, last))
@@ -167,28 +167,29 @@ class Misspellings(QObject):
         self._text.viewport().update()
 
     def _toggle_underlines(self) -> None:
-        self._settings.remember(_UNDERLINES, not self.is_on)
+        self._settings.remember(_UNDERLINES, not self.shows_underlines)
         self._text.viewport().update()
 
-    def _follow_language(self) -> None:
+    def _update_for_new_languages(self) -> None:
         if self._spellers:
-            self.load()
+            self.load_dictionaries()
         self._text.viewport().update()
 
     def _store_speller(self, code: str, speller: "Speller | None") -> None:
         self._spellers[code] = speller
         self._text.viewport().update()
 
-    def _note_typing(self) -> None:
+    def _record_typing_position(self) -> None:
         self._typing_at = self._text.shown_selection[0]
 
     def _repaint_finished_word(self) -> None:
+        """Repaint the word that was being typed, which is not underlined until the caret leaves it."""
         if self._typing_at is not None:
             self._text.repaint_block(*self._typing_at[:2])
             self._typing_at = None
 
     def _paint_underlines(self, painter: QPainter, row: Row) -> None:
-        if not self.is_on:
+        if not self.shows_underlines:
             return
         for start, end in self._unknown_words_in(row.turn, row.view.text):
             if (row.turn, row.block, end) == self._typing_at:

@@ -1,4 +1,4 @@
-"""The commands for quotation marks: putting them round a selection, and converting typed ones."""
+"""The commands that put quotation marks around a selection, and that switch smart punctuation on or off."""
 
 from collections.abc import Callable, Iterator
 
@@ -8,7 +8,7 @@ from editor.shell.settings import Settings
 from engine.storage.settings import Setting
 from engine.transcript.editing.quotation import quote
 
-_CONVERTS_SIGNS = Setting("edit.typography", True)
+_SMART_PUNCTUATION = Setting("edit.typography", True)
 
 
 def quotation_commands(
@@ -21,11 +21,11 @@ def quotation_commands(
         else:
             say("Select some words within one turn.")
 
-    def switch_conversion() -> None:
-        settings.choose({_CONVERTS_SIGNS: not text.converts_signs})
-        text.converts_signs = settings[_CONVERTS_SIGNS]
+    def toggle_smart_punctuation() -> None:
+        settings.store_choice({_SMART_PUNCTUATION: not text.uses_smart_punctuation})
+        text.uses_smart_punctuation = settings[_SMART_PUNCTUATION]
 
-    text.converts_signs = settings[_CONVERTS_SIGNS]
+    text.uses_smart_punctuation = settings[_SMART_PUNCTUATION]
     yield Command(
         "edit.quote",
         "Put in Quotation Mar&ks",
@@ -38,7 +38,7 @@ def quotation_commands(
     yield Command(
         "edit.typography",
         "Curl Typed Quotes",
-        switch_conversion,
-        checked=lambda: text.converts_signs,
+        toggle_smart_punctuation,
+        checked=lambda: text.uses_smart_punctuation,
         needs_transcript=False,
     )

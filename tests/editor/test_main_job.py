@@ -83,7 +83,7 @@ def test_a_check_plays_when_the_review_comes_to_it(user, window, tmp_path):
     window.commands["review.preset.clean"].trigger()
     take_step(user, Step.RESTORE)
     take_step(user, Step.REVIEW)
-    assert window.player.in_excerpt and 1 <= window.player.position < 4
+    assert window.player.is_playing_excerpt and 1 <= window.player.position < 4
 
 
 def test_pointing_at_a_row_picks_out_its_changes_and_the_page_can_be_calmer(user, window):
@@ -108,7 +108,7 @@ def test_a_notice_hides_neither_the_current_check_nor_the_end_of_the_text(user, 
 
     def is_caret_clear():
         bottom = text.viewport().mapTo(window, text.cursorRect().bottomLeft()).y()
-        return text.is_caret_in_sight() and bottom < notice.mapTo(window, notice.rect().topLeft()).y()
+        return text.is_caret_visible() and bottom < notice.mapTo(window, notice.rect().topLeft()).y()
 
     user.press("F8")
     text.scroll_line_to(text.caret, text.viewport().height() - 40)
@@ -226,7 +226,7 @@ def test_a_video_is_shown_in_step_with_the_text_and_can_be_hidden(user, window, 
 
 def test_the_export_dialog_leads_to_the_names_that_are_undecided(user, window):
     user.open("Ana: We met Priya Raman in Leeds.")
-    window.listing.set("Ana", "P1")
+    window.pseudonym_list.set_pseudonym("Ana", "P1")
     user.answer("Decide the Names First")
     user.press("Ctrl+E")
     assert window.names_panel.isVisible()

@@ -71,7 +71,9 @@ class User:
 
     def wait_for_jobs(self):
         window = self.window
-        self.qtbot.waitUntil(lambda: window.scheduler.language.idle and window.jobs.idle, timeout=300_000)
+        self.qtbot.waitUntil(
+            lambda: window.scheduler.language.is_idle and window.jobs.is_idle, timeout=300_000
+        )
 
     def on_dialog(self, act):
         """Call `act` with the next modal dialog, once it is up."""

@@ -27,7 +27,8 @@ def open_files(user, *paths):
 def settle(user):
     audio = user.window.recordings
     user.qtbot.waitUntil(
-        lambda: audio.opening.idle and (audio.bar is None or audio.bar.envelope.jobs.idle), timeout=120_000
+        lambda: audio.opening.is_idle and (audio.bar is None or audio.bar.envelope.jobs.is_idle),
+        timeout=120_000,
     )
 
 
@@ -46,7 +47,7 @@ def take_offer(user, label):
 
 def spoken(user):
     """The highlighted word."""
-    word = user.window.playback.following.spoken
+    word = user.window.playback.following.highlighted_word
     return word and user.window.session.document.block(*word[:2]).text[word[2] : word[3]]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from editor.shell.downloads import with_model
+from editor.shell.downloads import fetch_model_then
 from editor.shell.settings import RECOGNISER
 from engine.audio.catalogue import WHISPERS
 from engine.models.hub import download, find_cached_model
@@ -75,7 +75,7 @@ def test_text_that_is_there_is_not_replaced_without_asking(user, tmp_path):
     download(WHISPERS["tiny"])
     user.on_dialog(lambda dialog: (dialog.sizes["tiny"].click(), user.answer("Cancel"), dialog.accept()))
     user.press("Ctrl+Shift+T")
-    assert (user.sees, user.window.jobs.shown) == ("so it rained", None)
+    assert (user.sees, user.window.jobs.visible_job) == ("so it rained", None)
 
 
 def test_silence_gives_no_text_and_says_so(user, tmp_path):
@@ -102,7 +102,7 @@ def test_a_failed_or_cancelled_download_says_why_and_can_be_retried(user, tmp_pa
     with serving(monkeypatch, tmp_path) as server:
         server.status = 403
         user.answer("Download")
-        with_model(user.window, user.window.jobs, user.window.notices, MODEL, folders.append)
+        fetch_model_then(user.window, user.window.jobs, user.window.notices, MODEL, folders.append)
         user.wait_for_jobs()
         assert "the server answered 403" in notices(user)
         server.status = 200

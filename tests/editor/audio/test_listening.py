@@ -33,7 +33,7 @@ def test_restore_offers_to_listen_and_a_misheard_word_is_played_and_changed_with
     take_offer(user, "Listen")
     user.wait_for_jobs()
     assert (notices(user), window.session.document.turns[0].begins) == ("", pytest.approx(0.5, abs=0.3))
-    window.reviewer.queue.toggle_unlikely()
+    window.reviewer.queue.toggle_unlikely_checks()
     user.click("ornery")
     assert window.review_panel.card.what.text() == "“ornery” or “ordinary”?"
     user.press("F5")

@@ -100,8 +100,9 @@ def test_without_its_system_libraries_only_playing_is_lost(user, tmp_path, monke
 
 def test_a_window_with_no_recording_loads_nothing_for_sound(home):
     script = (
-        "import sys; from editor.main import application; from editor.window import MainWindow, Settings;"
-        "app = application(); window = MainWindow(Settings.load());"
+        "import sys; from editor.main import make_application;"
+        "from editor.window import MainWindow, Settings;"
+        "app = make_application(); window = MainWindow(Settings.load());"
         "print(sys.modules.keys() & {'PySide6.QtMultimedia', 'av', 'soundfile', 'huggingface_hub'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "set()\n"

@@ -18,7 +18,7 @@ def player(user, tmp_path):
 def test_a_selection_plays_from_its_start(user, player):
     user.select("it rained all")
     user.press("Shift+F4")
-    assert (player.position, player.in_excerpt) == (10, False)
+    assert (player.position, player.is_playing_excerpt) == (10, False)
 
 
 def test_a_selection_plays_to_its_end_and_stops(user, player):
@@ -54,8 +54,8 @@ def test_a_selection_is_saved_as_a_clip_but_never_over_its_recording(user, playe
 
 
 def test_a_clips_name_has_the_exports_pseudonyms(user, player):
-    user.window.listing.set("talk", "P1")
-    user.window.listing.use_in_exports()
+    user.window.pseudonym_list.set_pseudonym("talk", "P1")
+    user.window.pseudonym_list.enable_in_exports()
     user.select("it rained")
     in_turn(user, lambda dialog: dialog.accept())
     user.window.commands["audio.clip"].trigger()

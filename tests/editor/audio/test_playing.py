@@ -175,7 +175,7 @@ def test_one_key_plays_the_two_seconds_around_the_suggestion(user, player):
 def test_the_review_can_play_at_each_step(user, player):
     suggest_a_period_after_coast(user)
     user.press("Shift+F5", "F8")
-    assert (player.in_excerpt, player.position) == (True, pytest.approx(5))
+    assert (player.is_playing_excerpt, player.position) == (True, pytest.approx(5))
 
 
 def test_one_key_marks_the_playing_time_as_inaudible_with_hours_past_sixty_minutes(user, player):
@@ -208,22 +208,22 @@ def test_the_waveform_shows_speakers_and_can_be_clicked_and_zoomed(user, player)
 @pytest.fixture
 def long_talk(user, tmp_path, monkeypatch):
     """Sixty turns, a tenth of a second each."""
-    monkeypatch.setattr(following, "PATIENCE", 600)
+    monkeypatch.setattr(following, "SCROLL_PAUSE_SECONDS", 600)
     times = [padded_clock(number / 10, ".") for number in range(61)]
     cues = (f"{times[at]} --> {times[at + 1]}\n<v {('Ana', 'Ben')[at % 2]}>line{at}\n" for at in range(60))
     return open_talk(user, tmp_path, "WEBVTT\n\n" + "\n".join(cues))
 
 
-def in_sight(user):
+def visible_offsets(user):
     text = user.window.text
-    return 0 <= text.y_of(user.window.playback.following.spoken[:3]) < text.viewport().height()
+    return 0 <= text.y_of(user.window.playback.following.highlighted_word[:3]) < text.viewport().height()
 
 
 def test_the_page_keeps_the_spoken_word_in_sight(user, long_talk):
     user.press("F4")
     until(user, lambda: long_talk.position > 1.5)
-    assert in_sight(user)
-    assert user.window.text.top[0] > 0
+    assert visible_offsets(user)
+    assert user.window.text.first_visible_position[0] > 0
 
 
 @pytest.mark.parametrize("busy", ["typing", "scrolling"])
@@ -231,8 +231,8 @@ def test_the_page_stays_put_while_the_user_is_busy_and_follows_again_when_asked(
     bar = user.window.text.verticalScrollBar()
     user.press("F4")
     user.type("a") if busy == "typing" else bar.triggerAction(bar.SliderAction.SliderSingleStepAdd)
-    top = user.window.text.top
+    top = user.window.text.first_visible_position
     until(user, lambda: long_talk.position > 1.5)
-    assert (user.window.text.top, in_sight(user)) == (top, False)
+    assert (user.window.text.first_visible_position, visible_offsets(user)) == (top, False)
     long_talk.seek(3)
-    assert in_sight(user)
+    assert visible_offsets(user)

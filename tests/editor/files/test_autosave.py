@@ -18,11 +18,11 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
-from editor.main import application
+from editor.main import make_application
 from editor.shell.settings import Settings
 from editor.window import MainWindow
 
-app = application()
+app = make_application()
 window = MainWindow(Settings(Path(sys.argv[1]).parent / "settings"))
 window.show()
 window.files.open_paths([Path(sys.argv[1])])

@@ -13,7 +13,9 @@ from tests.engine.formats.writers.test_stamps import lecture
 
 
 def export_dialog(window, extension=None):
-    dialog = ExportDialog(window, window.session.work, window.files.folder(), window.settings, window.status)
+    dialog = ExportDialog(
+        window, window.session.work, window.files.dialog_folder(), window.settings, window.status
+    )
     dialog.show()
     if extension:
         dialog.form.format.setCurrentIndex(dialog.form.format.findData(extension))

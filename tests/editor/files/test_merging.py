@@ -8,7 +8,7 @@ from tests.engine.formats.returned.reviewer import Reviewer
 from tests.engine.transcript.marked import transcript
 
 
-def take_back(user, path):
+def merge_returned_file(user, path):
     in_turn(user, choosing(path))
     user.window.commands["file.merge"].trigger()
 
@@ -18,7 +18,7 @@ def test_a_returned_files_edits_are_suggestions_and_one_undo_takes_them_out(user
     before = window.session.document.transcript
     user.export(tmp_path / "sent.docx")
     reviewer = Reviewer(tmp_path / "sent.docx").change("leeds", "York").change("where", "When")
-    take_back(user, reviewer.comment("York", "Not Leeds").save())
+    merge_returned_file(user, reviewer.comment("York", "Not Leeds").save())
     assert "sent.docx: 2 edits, 1 comment." in window.notices.texts
     assert "to leeds York with" in user.sees
     assert window.session.document.tally.stops(window.session.document.features) == 2
@@ -28,7 +28,7 @@ def test_a_returned_files_edits_are_suggestions_and_one_undo_takes_them_out(user
 
 def test_a_file_that_is_no_word_file_is_refused_by_name(user, window, tmp_path):
     window.files.open_paths([call_in(tmp_path)])
-    window.files.merging.take_back(call_in(tmp_path, "notes.docx"))
+    window.files.merging.merge_returned_file(call_in(tmp_path, "notes.docx"))
     assert "notes.docx: it is not a Word file" in error_shown(window)
 
 
@@ -44,7 +44,7 @@ def test_a_split_turn_is_a_check_and_rejecting_it_gives_the_turn_back(user, wind
     reviewer = Reviewer(tmp_path / "sent.docx")
     paragraph, start, _ = reviewer.find("leeds")
     reviewer.add_paragraph(reviewer.split(paragraph, start), "Speaker", "Kim")
-    take_back(user, reviewer.save())
+    merge_returned_file(user, reviewer.save())
     assert "sent.docx: 1 changed speaker." in window.notices.texts
     user.press("F8")
     assert answers_on_card(window) == [("Kim", "accept"), (before.turns[1].speaker, "reject")]
@@ -61,7 +61,7 @@ def test_where_two_colleagues_changed_a_word_the_card_names_both_and_offers_the_
     window.files.open_paths([call_in(tmp_path)])
     user.export(sent := tmp_path / "sent.docx")
     for name, town in ("Dana Roy", "York"), ("Eli Fox", "Hull"):
-        take_back(user, Reviewer(sent, name).change("leeds", town).save(tmp_path / f"{name}.docx"))
+        merge_returned_file(user, Reviewer(sent, name).change("leeds", town).save(tmp_path / f"{name}.docx"))
     user.press("F8")
     assert answers_on_card(window) == [("York", "Dana"), ("Hull", "Eli"), ("leeds", "original")]
     window.findChild(QuestionCard).answers[2].click()
@@ -82,7 +82,7 @@ def test_the_checks_stop_at_every_change_of_words_and_frame_only_what_changed(us
     reviewer.add_paragraph(
         reviewer.add_paragraph(reviewer.paragraphs()[-1], "Speaker", "Ana"), "Speech", "No"
     )
-    take_back(user, reviewer.save())
+    merge_returned_file(user, reviewer.save())
     user.press("F8")
     seen = []
     for key in "Return", "Backspace", "Return", "Backspace":
@@ -99,7 +99,7 @@ def test_a_conflicts_frame_leaves_out_the_unchanged_word_beside_it(user, window,
     user.export(sent := tmp_path / "sent.docx")
     document = window.session.document
     document.apply(replace_matches(document, find_matches(document, Query("three")), "five"))
-    take_back(user, Reviewer(sent).change("three ", "").save())
+    merge_returned_file(user, Reviewer(sent).change("three ", "").save())
     user.press("F8")
     assert framed(window) == "five"
     user.press("Backspace")
@@ -109,6 +109,6 @@ def test_a_conflicts_frame_leaves_out_the_unchanged_word_beside_it(user, window,
 def test_an_edit_that_undoes_a_capital_or_a_comma_shows_its_word_once(user, window, tmp_path):
     user.open_transcript(transcript("Ana: we mended the {n>N}ets and my sister{>,} Meg helped"))
     user.export(sent := tmp_path / "sent.docx")
-    take_back(user, Reviewer(sent).change("Nets", "nets").change("sister,", "sister").save())
+    merge_returned_file(user, Reviewer(sent).change("Nets", "nets").change("sister,", "sister").save())
     assert "sent.docx: 2 edits." in window.notices.texts
     assert "we mended the nets and my sister Meg helped" in user.sees

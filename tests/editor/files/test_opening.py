@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from editor.files.files import OpenEvents
+from editor.files.files import MacFileOpenFilter
 from tests.editor.files.desk import call_in, choosing, edited, error_shown, in_turn, pressing
 
 WORDS = """<?xml version="1.0"?>
@@ -96,7 +96,7 @@ def test_the_window_goes_on_while_a_file_is_being_read(window):
 
 def test_files_from_the_finder_are_opened_together(window, qtbot, tmp_path):
     opened = []
-    opener = OpenEvents(window, opened.append)
+    opener = MacFileOpenFilter(window, opened.append)
     for name in "ab":
         QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(str(tmp_path / name)))
     QApplication.instance().removeEventFilter(opener)

@@ -30,7 +30,7 @@ def test_a_project_opens_again_with_its_edits_decisions_toggles_and_source(user,
     source = user.window.session.document.transcript
     user.press("F8")
     user.window.commands["review.reject"].trigger()
-    user.window.session.toggle(Feature.PERIODS)
+    user.window.session.toggle_feature(Feature.PERIODS)
     in_turn(user, choosing(tmp_path / "work"))
     user.press("Ctrl+S")
     assert (user.window.windowTitle(), user.window.isWindowModified()) == ("work.stet[*] – Stet", False)

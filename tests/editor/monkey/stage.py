@@ -46,11 +46,11 @@ class Stage:
 
     def deliver(self):
         """Let the window have one thing that the engine thread has sent, if there is any."""
-        if not self._jobs.idle:
+        if not self._jobs.is_idle:
             self._results.get(timeout=60)()
 
     def finish_jobs(self):
-        while not self._jobs.idle:
+        while not self._jobs.is_idle:
             self.deliver()
 
     def pause(self):
@@ -91,8 +91,8 @@ class Stage:
             return job
 
         jobs.run = run
-        jobs._called.disconnect()
-        jobs._called.connect(self._results.put, Qt.ConnectionType.DirectConnection)
+        jobs._callback_posted.disconnect()
+        jobs._callback_posted.connect(self._results.put, Qt.ConnectionType.DirectConnection)
 
 
 @contextmanager

@@ -152,9 +152,9 @@ def test_only_what_is_in_sight_is_laid_out_however_long_the_transcript(user, win
 def test_ctrl_end_and_page_up_move_through_a_long_transcript(user, window):
     user.open(*[LONG] * 20, "the end")
     user.press("Ctrl+End")
-    assert window.text.is_caret_in_sight() and window.text.caret == (20, 0, 7)
+    assert window.text.is_caret_visible() and window.text.caret == (20, 0, 7)
     user.press("PgUp", "PgUp", "Up")
-    assert window.text.is_caret_in_sight() and 17 <= window.text.caret[0] <= 19
+    assert window.text.is_caret_visible() and 17 <= window.text.caret[0] <= 19
 
 
 KEYS = [

@@ -3,7 +3,7 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from editor.quotes.form import FORM
+from editor.quotes.form import CITATION_TEMPLATE
 from engine.formats.options import ExportOptions
 from engine.formats.writers.quotes import DEFAULT_FORM, Quote, commented_quotes, format_citation
 from engine.storage.settings import Setting
@@ -58,7 +58,7 @@ def test_the_form_is_the_users_and_lasts(user, call, new_window):
     set_form(user, "{speaker} [{time}–{end}]:\n{words}")
     user.select("to leeds with Ines")
     assert copied(user) == "Tom [0:04–0:06]:\nto leeds with Ines"
-    assert new_window().settings[FORM].endswith("{words}")
+    assert new_window().settings[CITATION_TEMPLATE].endswith("{words}")
 
 
 def test_a_form_with_an_unknown_field_is_not_saved(user, call):
@@ -70,7 +70,7 @@ def test_a_form_with_an_unknown_field_is_not_saved(user, call):
 
     user.on_dialog(fill)
     user.window.commands["quote.form"].trigger()
-    assert FORM not in user.window.settings
+    assert CITATION_TEMPLATE not in user.window.settings
 
 
 def test_with_pseudonyms_not_even_part_of_a_name_is_copied(user, call):
@@ -141,7 +141,7 @@ def test_comments_show_their_times_and_export_as_a_table(user, call, tmp_path, e
             "Ines",
         ]
         assert cells[2].data_type == "s"
-    assert user.window.session.work.is_at_risk
+    assert user.window.session.work.has_changes_to_lose
     assert Setting("export.format", "") not in user.window.settings
 
 
@@ -149,7 +149,7 @@ def test_a_comment_holds_a_passage_that_runs_into_the_next_block_through_later_t
     turn = make_turn(" ".join(f"Net {number} tore." for number in range(260)), "Ida")
     user.open_transcript(Transcript((turn,)))
     text, (first, second, *_) = user.window.text, turn.blocks
-    text.select(text.mirror.place((0, 0, len(first.text) - 10)), text.mirror.place((0, 1, 13)))
+    text.select(text.mirror.to_view((0, 0, len(first.text) - 10)), text.mirror.to_view((0, 1, 13)))
     user.reply("Both")
     user.press("Ctrl+M", "Ctrl+Home")
     user.type("A ")

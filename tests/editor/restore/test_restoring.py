@@ -102,7 +102,7 @@ def test_text_typed_during_a_restore_is_kept_and_restored_too(user, window, gate
 def test_the_text_in_sight_fills_in_first(user, window):
     user.open(*[f"{name}: we went to london on monday and i stayed there" for name in ("Ana", "Bo") * 200])
     window.text.select((300, 0, 0))
-    top, changes = window.text.top[0], []
+    top, changes = window.text.first_visible_position[0], []
     window.session.changed.connect(changes.append)
     restore(user)
     assert changes[0].splices[0].turn == top > 250
@@ -163,7 +163,7 @@ def test_the_window_is_built_without_the_heavy_libraries(home):
     script = """
 import json, sys
 from editor import main
-app = main.application()
+app = main.make_application()
 main.make_window().show()
 app.processEvents()
 print(json.dumps([name for name in ("torch", "numpy", "docx", "av") if name in sys.modules]))

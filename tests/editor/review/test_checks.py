@@ -206,7 +206,7 @@ def test_who_set_the_marks_is_unsaved_work_in_a_project(user, window, tmp_path):
     user.open("It rained.")
     save_as(user, tmp_path / "talk.stet")
     window.commands["restore.marks_by.person"].trigger()
-    assert window.isWindowModified() and window.session.work.is_at_risk
+    assert window.isWindowModified() and window.session.work.has_changes_to_lose
     window.commands["restore.marks_by.auto"].trigger()
     assert not window.isWindowModified()
 

@@ -91,7 +91,7 @@ def test_accepting_the_sure_ones_leaves_only_the_doubtful(user, window, qtbot):
     assert not window.commands["review.accept_sure"].isEnabled()
     user.press("Ctrl+Z")
     assert window.commands["review.accept_sure"].isEnabled()
-    window.reviewer.queue.threshold_box().setValue(50)
+    window.reviewer.queue.make_threshold_box().setValue(50)
     assert window.review_panel.card.accept_sure.text() == "Accept 6 sure ones"
     assert window.review_panel.card.accept_sure.isEnabled()
 

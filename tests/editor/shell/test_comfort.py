@@ -151,7 +151,7 @@ def test_size_theme_level_and_place_are_remembered(user, window, new_window, tmp
     later.files.open_paths([path])
     assert (later.text.text_size, later.theme.colours, later.reviewer.queue.threshold) == (20, DARK, 91)
     assert later.workspace.side.isHidden()
-    assert later.text.caret == (300, 0, 0) and later.text.is_caret_in_sight()
+    assert later.text.caret == (300, 0, 0) and later.text.is_caret_visible()
     assert later.text.grab().toImage().pixelColor(3, 3) == QColor(DARK.page)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from editor.shell.downloads import Fetch, agreed_fetches, with_model
+from editor.shell.downloads import ModelFetch, ask_to_fetch_each, fetch_model_then
 from editor.shell.jobs import Job
 from editor.shell.models_dialog import ModelsDialog
 from engine.models import transfer
@@ -86,7 +86,7 @@ def test_models_are_copied_to_a_stick_and_added_on_a_computer_with_no_network(us
         assert spoken(dialog, 0) == "Wren. Transcribing. 3 MB. Not downloaded"
         assert not (dialog.copy.isEnabled() or dialog.delete.isEnabled())
         assert finish(user, dialog, dialog.add) == "Added Wren, Lark and Detector."
-        assert spoken(dialog, 0).endswith("On this computer") and "12 MB" in dialog.room.text()
+        assert spoken(dialog, 0).endswith("On this computer") and "12 MB" in dialog.disk_usage.text()
 
     install(WREN, LARK, DETECTOR)
     in_the_list(user, copy)
@@ -204,7 +204,7 @@ def test_deleting_lets_go_of_the_engine_and_restore_still_works(user):
 def test_a_failed_download_offers_a_folder_which_brings_the_companion_too(user, stick):
     folders, window = [], user.window
     user.answer("Download")
-    with_model(window, window.jobs, window.notices, WREN, folders.append)
+    fetch_model_then(window, window.jobs, window.notices, WREN, folders.append)
     user.wait_for_jobs()
     take_offer(user, "Use a Folder…")
     user.wait_for_jobs()
@@ -218,7 +218,7 @@ def test_a_failed_download_offers_a_folder_which_brings_the_companion_too(user, 
 
 def test_a_study_asks_for_one_folder_for_all_its_models(user, stick):
     user.answer("Use a Folder…")
-    assert agreed_fetches(user.window, [WREN, LARK]) == [Fetch(WREN, stick), Fetch(LARK, stick)]
+    assert ask_to_fetch_each(user.window, [WREN, LARK]) == [ModelFetch(WREN, stick), ModelFetch(LARK, stick)]
 
 
 def test_a_folder_that_was_picked_in_the_first_release_is_still_used(user, stick):

@@ -179,7 +179,7 @@ def test_one_person_or_two_plays_both_and_one_key_relabels_in_one_step(
     open_files(user, wav(tmp_path / "a.wav", tone(31) / 50))
     card, player, heard = user.window.review_panel.card, user.window.player, []
     player.set_speed(2.0)
-    player.sought.connect(lambda: heard.append(people[int(player.position)]))
+    player.seeked.connect(lambda: heard.append(people[int(player.position)]))
     user.press("F8")
     assert card.what.text() == "Is this one person or two?"
     assert [button.answer.text for button in card.answers if button.isVisible()] == answers

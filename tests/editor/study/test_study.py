@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
-from editor.study.processing import UNFINISHED
+from editor.study.processing import UNFINISHED_STUDY
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.formats.projects.project import load_project, save_project
 from engine.formats.reading import read
@@ -35,12 +35,12 @@ def settle(user, window=None):
     studies = window.studies
     threads = (
         studies.opened.jobs,
-        studies.forward.jobs,
+        studies.processing.jobs,
         studies.watching.jobs,
         window.jobs,
         window.recordings.opening,
     )
-    user.qtbot.waitUntil(lambda: all(jobs.idle for jobs in threads), timeout=300_000)
+    user.qtbot.waitUntil(lambda: all(jobs.is_idle for jobs in threads), timeout=300_000)
 
 
 def listed(user):
@@ -86,18 +86,18 @@ def test_a_study_has_its_own_lists_and_options_and_a_file_brings_its_study_along
     user, window, study, tmp_path
 ):
     window.glossary.add("Okafor")
-    window.listing.set("Ana", "P1")
+    window.pseudonym_list.set_pseudonym("Ana", "P1")
     window.settings[HIDES_NAMES] = True
     (other := tmp_path / "other.txt").write_text("it rained")
     window.files.open_paths([other])
-    assert (window.glossary.terms, window.listing.entries(), window.studies.panel.isVisible()) == (
+    assert (window.glossary.terms, window.pseudonym_list.entries(), window.studies.panel.isVisible()) == (
         (),
         (),
         False,
     )
     assert not window.settings[HIDES_NAMES]
     window.files.open_paths([study.folder / "ben.txt"])
-    assert (window.glossary.terms, len(window.listing.entries())) == (("Okafor",), 1)
+    assert (window.glossary.terms, len(window.pseudonym_list.entries())) == (("Okafor",), 1)
     assert window.settings[HIDES_NAMES]
 
 
@@ -118,7 +118,7 @@ def test_a_hit_opens_at_its_place_and_plays(user, window, study):
     wav(study.folder / "ana.wav", tone(15) / 50)
     assert search(user, "moved later") == [("ana", "0:11"), ("ben", "")]
     line = window.studies.search.list.lines[0]
-    assert line.detail[slice(*line.stressed)] == "moved, later"
+    assert line.detail[slice(*line.highlighted_range)] == "moved, later"
     user.press("Return")
     settle(user)
     assert window.text.selected_text == "moved, later"
@@ -246,7 +246,7 @@ def test_undecided_names_hold_an_export_back_also_after_a_restart_and_one_click_
     user.qtbot.mouseClick(panel.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert later.names_panel.isVisible()
     assert "undecided: Ben" in panel.note.text()
-    later.listing.set("Ben", "P2")
+    later.pseudonym_list.set_pseudonym("Ben", "P2")
     settle(user, later)
     assert panel.list.lines[1].detail.startswith("Ready to export")
 
@@ -258,7 +258,7 @@ def test_an_export_that_was_made_anyway_goes_once_a_name_in_it_is_listed(user, w
     user.qtbot.waitUntil((study.exports / "ana.docx").exists)
     assert [state for _, state in listed(user)][1] == "held back"
     put(study, "Exports/notes.txt", "Ask Okafor.")
-    window.listing.set("Okafor", "Smith")
+    window.pseudonym_list.set_pseudonym("Okafor", "Smith")
     settle(user)
     assert list(study.exports.iterdir()) == []
     assert "for a listed name: notes.txt" in notices(user)
@@ -307,7 +307,7 @@ def test_a_subfolder_that_is_opened_as_a_study_has_the_studys_list(user, window,
     study.settings.update({HIDES_NAMES: True, FORMAT: ".txt"})
     window.files.open_paths([study.folder / "2024"])
     assert listed(user) == [("cy", "not restored")]
-    window.listing.set("cy", "P3")
+    window.pseudonym_list.set_pseudonym("cy", "P3")
     process_all(user)
     assert (study.exports / "2024 - P3.txt").read_text().startswith("P2: ")
 
@@ -324,12 +324,12 @@ def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_projec
 
 
 def test_a_run_that_was_cut_short_goes_on_at_the_next_start(user, window, study, new_window):
-    window.settings[UNFINISHED] = str(study.folder)
+    window.settings[UNFINISHED_STUDY] = str(study.folder)
     later = new_window()
     later.start()
     user.qtbot.waitUntil(lambda: (study.exports / "ben.docx").exists(), timeout=120_000)
     settle(user, later)
-    assert later.studies.forward.unfinished is None
+    assert later.studies.processing.unfinished_study_folder is None
 
 
 def test_someone_elses_save_is_taken_up_or_asked_about_and_never_overwritten(user, window, study):
@@ -367,9 +367,9 @@ def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, windo
     take_offer(user, "Learn")
     settle(user)
     assert "now follows this study's style" in notices(user)
-    assert window.engines.chosen == str(study.learnt)
+    assert window.engines.effective_name == str(study.learnt)
     take_offer(user, "Forget It")
-    assert (window.engines.chosen, study.learnt.exists()) == ("gru", False)
+    assert (window.engines.effective_name, study.learnt.exists()) == ("gru", False)
 
 
 def test_ticking_pseudonyms_in_the_studys_dialog_squashes_nothing(user, study):

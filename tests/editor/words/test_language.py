@@ -91,7 +91,7 @@ def test_the_notice_goes_once_the_language_is_put_right(user, window):
 
 
 def test_no_text_is_called_free_of_misspellings_before_its_dictionary_has_loaded(user, window):
-    window.misspellings.load()
+    window.misspellings.load_dictionaries()
     user.wait_for_jobs()
     release = threading.Event()
     window.jobs.run(Job("", lambda _: release.wait()))
@@ -103,7 +103,7 @@ def test_no_text_is_called_free_of_misspellings_before_its_dictionary_has_loaded
 
 def test_each_turn_is_spelt_in_its_language_and_one_with_no_dictionary_is_not(user, window):
     user.open_transcript(talk(POLISH, GERMAN.replace("endlich", "entlich"), f"{QUESTION} recieve"))
-    window.misspellings.load()
+    window.misspellings.load_dictionaries()
     user.wait_for_jobs()
     found = []
     for _ in range(3):

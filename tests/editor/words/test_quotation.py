@@ -78,4 +78,4 @@ def test_typed_signs_stay_as_they_are_once_that_is_switched_off(user, window, ne
     user.open("")
     user.type('"so--..."')
     assert user.sees == '"so--..."'
-    assert not new_window().text.converts_signs
+    assert not new_window().text.uses_smart_punctuation

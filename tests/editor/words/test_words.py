@@ -74,7 +74,7 @@ def test_a_comment_on_a_question_and_its_answer_is_one_comment(user, window, tmp
 
 def test_spelling_offers_corrections_and_counts_the_glossary_and_speakers_as_known(user, window):
     user.open("Zorblat: we recieve it from Zorblat by flurbex")
-    window.misspellings.load()
+    window.misspellings.load_dictionaries()
     user.wait_for_jobs()
     user.press("F7")
     QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
@@ -88,7 +88,7 @@ def test_spelling_offers_corrections_and_counts_the_glossary_and_speakers_as_kno
 
 def test_a_correction_finds_its_word_when_suggestions_arrive_behind_the_menu(user, window):
     user.open("well yes we recieve it")
-    window.misspellings.load()
+    window.misspellings.load_dictionaries()
     user.wait_for_jobs()
     user.press("F7")
     before = window.session.document.turns[0].blocks

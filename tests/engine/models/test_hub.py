@@ -109,7 +109,7 @@ from editor.shell import downloads
 from editor import main
 from editor.window import MainWindow
 def start(window, *_):
-    window.jobs.run(downloads.Fetch(MODEL).job(print))
+    window.jobs.run(downloads.ModelFetch(MODEL).make_job(print))
     QSocketNotifier(0, QSocketNotifier.Type.Read, window).activated.connect(lambda: window.close())
 MainWindow.start = start
 main.main()
