@@ -6,14 +6,14 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
-_LARGEST_TABLE = 2_000_000_000
+_MAX_WORD_PAIRS = 2_000_000_000
 """The largest product of the two sequences' lengths that is aligned in one go.
 
 Alignment needs one bit of memory for each pair of words, so longer input is split first.
 """
-_ANCHOR = 8
+_MIN_ANCHOR_WORDS = 8
 """The fewest consecutive matching words at which two long sequences may be split for alignment."""
-_WORD_OR_SIGN = regex.compile(r"(?s)[\w'’-]+|.")
+_WORD_OR_OTHER_CHARACTER = regex.compile(r"(?s)[\w'’-]+|.")
 _WORD_WITHOUT_MARKS = regex.compile(r"[\w\p{S}](?:\S*[\w\p{S}%])?")
 
 
@@ -53,14 +53,14 @@ def _find_matching_blocks(
 ) -> Iterator[tuple[int, int, int]]:
     """Yields (start in `first`, start in `second`, length) for each run of matching words."""
     anchors = []
-    if len(first) * len(second) > _LARGEST_TABLE:
+    if len(first) * len(second) > _MAX_WORD_PAIRS:
         # Split long input at long matching runs. Levenshtein finds those with little memory, but it misses
         # some matches, so the parts in between are aligned again below.
         runs = Levenshtein.opcodes(first, second, score_hint=64).as_matching_blocks()
-        anchors = [(run.a, run.b, run.size) for run in runs if run.size >= _ANCHOR]
+        anchors = [(run.a, run.b, run.size) for run in runs if run.size >= _MIN_ANCHOR_WORDS]
     start = other_start = 0
     for end, other_end, size in [*anchors, (len(first), len(second), 0)]:
-        if (end - start) * (other_end - other_start) <= _LARGEST_TABLE:
+        if (end - start) * (other_end - other_start) <= _MAX_WORD_PAIRS:
             runs = Indel.opcodes(first[start:end], second[other_start:other_end]).as_matching_blocks()
             yield from ((start + run.a, other_start + run.b, run.size) for run in runs if run.size)
         if size:
@@ -75,15 +75,15 @@ def common_ends(first: Sequence[Hashable], second: Sequence[Hashable]) -> tuple[
 
 
 def unchanged_ends(old: str, new: str) -> tuple[int, int]:
-    """How many characters of whole words, marks and spaces two texts share at their start and at their end.
+    """Returns the lengths, in characters, of two texts' common prefix and suffix.
 
-    For "the boat." and "the old boat." that is 4 and 5.
+    Neither ends inside a word. For "the boat." and "the old boat." they are 4 and 5.
     """
-    first, second = _WORD_OR_SIGN.findall(old), _WORD_OR_SIGN.findall(new)
+    first, second = _WORD_OR_OTHER_CHARACTER.findall(old), _WORD_OR_OTHER_CHARACTER.findall(new)
     head, tail = common_ends(first, second)
     return len("".join(first[:head])), len("".join(first[len(first) - tail :]))
 
 
 def has_same_words(old: str, new: str) -> bool:
-    """Whether two texts differ only in capitals, paragraph breaks and the marks between their words."""
+    """Whether two texts are equal if case, paragraph breaks and punctuation between words are ignored."""
     return _WORD_WITHOUT_MARKS.findall(old.lower()) == _WORD_WITHOUT_MARKS.findall(new.lower())

@@ -20,19 +20,21 @@ _MISSING_APOSTROPHE = regex.compile(
     """,
     regex.VERBOSE,
 )
-_NEED_A_VERB = frozenset("id wed shed ill well hell shell lets".split())
+_CONTRACTIONS_ONLY_BEFORE_VERB = frozenset("id wed shed ill well hell shell lets".split())
 """Words that can be a contraction only if a verb follows, as in "ill go" (I'll go)."""
-_NEGATED = frozenset(("wont", "cant"))
-ALSO_WORDS = _NEED_A_VERB | _NEGATED | {"were", "its"}
-"""Contractions that spell an ordinary word without their apostrophe, such as "well" and "its"."""
+_NEGATIVE_CONTRACTIONS = frozenset(("wont", "cant"))
+ALSO_WORDS = _CONTRACTIONS_ONLY_BEFORE_VERB | _NEGATIVE_CONTRACTIONS | {"were", "its"}
+"""Ordinary words that may also be contractions without their apostrophe, such as "well" and "its"."""
 
 _DETERMINERS = frozenset("a an the my your his its our their".split())
-_BEFORE_NO_VERB = _DETERMINERS | {"her", "is", "was", "are", "were", "am"}
+_RARELY_FOLLOWED_BY_VERB = _DETERMINERS | {"her", "is", "was", "are", "were", "am"}
 _SUBJECTS = frozenset("i he she we they".split())
 _PREPOSITIONS = frozenset("of in on at to for from with by into".split())
-_BEFORE_VERBS = "i we they ill well youll id wed youd will would could can should dont didnt ive weve".split()
+_OFTEN_FOLLOWED_BY_VERB = (
+    "i we they ill well youll id wed youd will would could can should dont didnt ive weve".split()
+)
 _ADVERB = regex.compile(r"\w{3,}(?<!p)ly")
-_FEWEST_USES = 50
+_MIN_USES_TO_JUDGE = 50
 _MIN_VERB_SHARE = 0.015
 """A word may be a verb if at least this share of its uses in the corpus follow a pronoun or modal."""
 
@@ -54,12 +56,11 @@ def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> boo
     # Skip repetitions of the word, as in "well well go".
     later = (other for other in following if other != word)
     after = next(later, "")
-    if word == "wed" and _ADVERB.fullmatch(
-        after
-    ):  # Only a verb after it tells "we'd secretly" from "wed secretly".
+    # Skip an adverb: only a verb after it distinguishes "we'd secretly left" from "they wed secretly".
+    if word == "wed" and _ADVERB.fullmatch(after):
         after = next(later, "")
-    if word in _NEGATED:
-        return before not in _BEFORE_NO_VERB or _may_be_a_verb(after)
+    if word in _NEGATIVE_CONTRACTIONS:
+        return before not in _RARELY_FOLLOWED_BY_VERB or _may_be_a_verb(after)
     if before in _DETERMINERS and before != word:
         return False
     if word == "its":
@@ -74,9 +75,12 @@ def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> boo
 
 
 def _may_be_a_verb(key: str) -> bool:
+    """Whether the word may be a verb, judging by its ending and by the words before it in the corpus."""
     if key in ("not", "better") or key.endswith("ed"):
         return True
     usage = english_usage()
     counts = usage.counts(key)
-    is_too_rare_to_tell = bool(key) and counts.name <= counts.word < _FEWEST_USES and not key[0].isdigit()
-    return is_too_rare_to_tell or usage.share_of_uses_after(key, _BEFORE_VERBS) >= _MIN_VERB_SHARE
+    is_too_rare_to_tell = (
+        bool(key) and counts.name <= counts.word < _MIN_USES_TO_JUDGE and not key[0].isdigit()
+    )
+    return is_too_rare_to_tell or usage.share_of_uses_after(key, _OFTEN_FOLLOWED_BY_VERB) >= _MIN_VERB_SHARE

@@ -12,27 +12,30 @@ from engine.text.marks import Mark
 
 @dataclass(frozen=True, slots=True)
 class Gap:
+    """The punctuation in the text between two words, and what it implies for the next word's case."""
+
     mark: Mark
     at: int
     """The offset in the gap at which the mark stands, or would be inserted."""
     open: bool
-    """Whether an engine may change the gap's mark.
+    """Whether a punctuation model may add, change or remove the mark in this gap.
 
-    It may if the gap has room for a mark and has none, or has only a plain comma, period or question mark.
+    True if the gap has only a plain comma, period or question mark, or has no mark but room for one.
     """
     needs_capital: bool = False
     """Whether the next word is sure to start a sentence."""
     allows_capital: bool = False
-    """Whether the next word may have a capital or not, as after a quotation mark."""
+    """Whether both upper and lower case are correct for the next word, as after a quotation mark."""
     trails_off: bool = False
     """Whether the gap has an ellipsis or a dash."""
     is_ellipsis: bool = False
     dotted: bool = False
     """Whether the gap begins with an abbreviation's dot, which does not count as a mark."""
     lacks_space: bool = False
+    """Whether the mark is the gap's only content, with no space after it, as in "left,sadly"."""
 
     def mark_before(self, upcoming: str) -> Mark:
-        """Returns the class of the gap's mark, given the next word (`upcoming`, or "" at a turn's end).
+        """Returns the `Mark` that this gap counts as. `upcoming` is the next word, or "" at a turn's end.
 
         A dash or ellipsis at a turn's end counts as a period, and so does an ellipsis before a capital.
         """
@@ -59,6 +62,7 @@ def gap_after(word: str, between: str, language: Language) -> Gap:
 
 @lru_cache(maxsize=1 << 12)
 def read_gap(between: str, dotted: bool = False) -> Gap:
+    """Parses the text between two words. `dotted` means that it starts with an abbreviation's dot."""
     plain = blank_annotations(between, "_")
     found = _MARKS.search(plain, int(dotted))
     if found is None:
@@ -66,8 +70,8 @@ def read_gap(between: str, dotted: bool = False) -> Gap:
         has_room = _AFTER_NEW_MARK.match(between, at) is not None
         quotes = any(sign in plain[at:] for sign in "\"“‘„«»'(•>-")
         return Gap(Mark.NONE, at, open=has_room, allows_capital=dotted or quotes, dotted=dotted)
-    signs, rest = found[0], plain[found.end() :]
-    if "?" not in signs and regex.search(r"\.\.|[…—–-]", signs):
+    punctuation, rest = found[0], plain[found.end() :]
+    if "?" not in punctuation and regex.search(r"\.\.|[…—–-]", punctuation):
         return Gap(
             Mark.COMMA,
             found.start(),
@@ -77,16 +81,18 @@ def read_gap(between: str, dotted: bool = False) -> Gap:
             is_ellipsis="." in between or "…" in between,
             dotted=dotted,
         )
-    mark = Mark.of(signs)
+    mark = Mark.of(punctuation)
     quoted = any(sign in rest for sign in "\"”’'“‘)«»")
-    ends_only_quote = signs != "." and (signs.endswith(",") or _END_OF_QUOTE.match(rest) is not None)
-    needs_capital = mark.ends_sentence and signs != ";" and not ends_only_quote
+    ends_only_quote = punctuation != "." and (
+        punctuation.endswith(",") or _END_OF_QUOTE.match(rest) is not None
+    )
+    needs_capital = mark.ends_sentence and punctuation != ";" and not ends_only_quote
     return Gap(
         mark,
         found.start(),
-        open=signs == mark.sign and not quoted and not _MARKS.search(rest),
+        open=punctuation == mark.sign and not quoted and not _MARKS.search(rest),
         needs_capital=needs_capital,
-        allows_capital=not needs_capital and (quoted or signs != ","),
+        allows_capital=not needs_capital and (quoted or punctuation != ","),
         dotted=dotted,
-        lacks_space=not rest and found.start() == dotted and signs[-1] in ".,?!;:",
+        lacks_space=not rest and found.start() == dotted and punctuation[-1] in ".,?!;:",
     )

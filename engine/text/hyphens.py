@@ -30,17 +30,21 @@ class Shares(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def part_key(spelling: str) -> str:
+    """Returns the form under which the table lists one word of a compound: `NUMBER`, or the word itself."""
     return NUMBER if _NUMBER.fullmatch(spelling) else spelling
 
 
 def may_be_noun(spelling: str) -> bool:
-    """Whether a compound may describe this word. The test is rough: any word but a small, common one may."""
+    """Roughly guesses whether the word is a noun: true for anything but a function word or a filler."""
     return spelling.partition("'")[0] not in ENGLISH.function_words and not ENGLISH.is_filler(spelling)
 
 
 def compounds_opening(spellings: Sequence[str]) -> Iterator[tuple[int, Shares]]:
-    """Yields the number of words and the shares of each compound that opens these words, longest first."""
-    keys, table = [part_key(word) for word in spellings[:MOST_PARTS]], _table()
+    """Yields (word count, hyphenation shares) for each known compound at the start of `spellings`.
+
+    The longest compound comes first.
+    """
+    keys, table = [part_key(word) for word in spellings[:MOST_PARTS]], _shares_by_compound()
     for count in range(len(keys), 1, -1):
         if shares := table.get(" ".join(keys[:count])):
             yield count, shares
@@ -48,10 +52,11 @@ def compounds_opening(spellings: Sequence[str]) -> Iterator[tuple[int, Shares]]:
 
 @cache
 def first_parts() -> frozenset[str]:
-    return frozenset(compound.partition(" ")[0] for compound in _table())
+    """Returns every word with which a known compound starts."""
+    return frozenset(compound.partition(" ")[0] for compound in _shares_by_compound())
 
 
 @cache
-def _table() -> dict[str, Shares]:
+def _shares_by_compound() -> dict[str, Shares]:
     rows = (line.split("\t") for line in lzma.decompress(FILE.read_bytes()).decode().splitlines())
     return {compound: Shares(*map(float, shares)) for compound, *shares in rows}

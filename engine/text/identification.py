@@ -30,19 +30,19 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)*")
 _NAME = r"\p{Lu}\p{Ll}{1,20}\b"
 _NAMES = regex.compile(rf"(?<=[\p{{L}},] ){_NAME}(?:(?:,? |-){_NAME})+")
 """Matches a run of capitalised words in mid-sentence. Such names say little about the text's language."""
-_LONGEST_MURMUR = 3
-"""The most letters in a filler such as "um" or "ok" that is ignored, as it occurs in many languages."""
+_MAX_IGNORED_FILLER_LENGTH = 3
+"""Fillers of up to this many letters, such as "um" or "ok", are ignored, as many languages have them."""
 _ADDRESS = regex.compile(r"(?:://|www\.|@)\S{1,100}")
 
 # Frequencies here are Zipf values times ten, as in the lexicon: 10 more means ten times as common.
 _MIN_FREQUENCY = 30
 _ACCIDENTAL_FREQUENCY = (0, 66, 56, 46, 39, 34, 30)
 """For each word length, the frequency in English that a foreign word typically has by coincidence."""
-_LEAST_EVIDENCE = -6
-"""The lowest evidence for English that one word can give."""
-_MOST_EVIDENCE = 25
-"""The highest evidence for English that one word can give."""
-_ENGLISH_EVIDENCE = 5
+_MIN_WORD_EVIDENCE = -6
+"""The lower limit of a word's evidence for English: its frequency minus `_ACCIDENTAL_FREQUENCY`."""
+_MAX_WORD_EVIDENCE = 25
+"""The upper limit of a word's evidence for English."""
+_MIN_MEAN_EVIDENCE = 5
 """A text reads as English if its words' mean evidence reaches this value."""
 _BASE_WORD_COST = 90
 """When unspaced text is split into English words, a word costs this much minus its frequency."""
@@ -53,9 +53,12 @@ _MAX_ENGLISH_COST = 11.5
 _LONGEST_WORD = 14
 _UNSPACED_WORD_LENGTH = 9
 """A text whose mean word length is at least this many letters is assumed to have lost its spaces."""
-_SHORTEST_ENGLISH, _LONG = 10, 72
+_MIN_ENGLISH_BYTES = 10
+"""An excerpt of fewer bytes than this is too short to be certainly English."""
+_LONG_EXCERPT_BYTES = 72
+"""From this many bytes on, the lexicon alone can show that an excerpt is English, without fastText."""
 _MIN_PROBABILITY = 0.001
-_JARGON_BELOW = 0.15
+_MIN_FOREIGN_PROBABILITY = 0.15
 """If even the likeliest language has a lower probability than this, the text is jargon or code."""
 
 
@@ -67,16 +70,13 @@ class Excerpt:
 
     @cached_property
     def size(self) -> int:
-        """The length in UTF-8 bytes.
-
-        Non-Latin letters count more this way, and they are stronger evidence.
-        """
+        """The length in UTF-8 bytes, so that non-Latin letters, which are stronger evidence, count more."""
         return len("".join(self.words).encode())
 
     @cached_property
     def reads_as_english(self) -> bool:
         """Whether the text looks English according to the lexicon alone. Also true if it has no words."""
-        if not self.words or self._mean_english_evidence >= _ENGLISH_EVIDENCE:
+        if not self.words or self._mean_english_evidence >= _MIN_MEAN_EVIDENCE:
             return True
         return self._is_unspaced and self._english_cost_per_letter <= _MAX_ENGLISH_COST
 
@@ -89,6 +89,7 @@ class Excerpt:
 
     @property
     def guess(self) -> str:
+        """The code of the likeliest language."""
         return next(iter(self.probabilities), ENGLISH.code)
 
     @property
@@ -106,18 +107,21 @@ class Excerpt:
         if self.reads_as_english:
             return False
         if not self._is_unspaced:
-            needed = 0.6 + 24 / max(self.size, 14) + self._mean_english_evidence / 5
-            return self.probability >= _JARGON_BELOW and self.log_odds_against(ENGLISH.code) > needed
-        # The model is never very sure of text with no spaces, so the lexicon counts for more.
-        is_unlike = self._english_cost_per_letter > _MAX_ENGLISH_COST + 100 / self.size
-        return is_unlike and self.log_odds_against(ENGLISH.code) > 0.3 + 36 / self.size
+            min_log_odds = 0.6 + 24 / max(self.size, 14) + self._mean_english_evidence / 5
+            return (
+                self.probability >= _MIN_FOREIGN_PROBABILITY
+                and self.log_odds_against(ENGLISH.code) > min_log_odds
+            )
+        # fastText is never very sure of text with no spaces, so the lexicon must also rule out English.
+        is_unlike_english = self._english_cost_per_letter > _MAX_ENGLISH_COST + 100 / self.size
+        return is_unlike_english and self.log_odds_against(ENGLISH.code) > 0.3 + 36 / self.size
 
     @property
     def is_english(self) -> bool:
         """Whether the text is certainly English, even in a transcript that is mostly in another language."""
-        if self.size < _SHORTEST_ENGLISH or not self.reads_as_english:
+        if self.size < _MIN_ENGLISH_BYTES or not self.reads_as_english:
             return False
-        if self.size >= _LONG:
+        if self.size >= _LONG_EXCERPT_BYTES:
             return True
         return self.guess == ENGLISH.code and (self.probability >= 0.8 or self._mean_english_evidence >= 14)
 
@@ -154,14 +158,16 @@ def _build_cached_excerpt(text: str) -> Excerpt:
 
 @lru_cache(maxsize=1 << 15)
 def _is_not_filler_or_murmur(word: str) -> bool:
-    return len(word) > _LONGEST_MURMUR or not (ENGLISH.is_filler(word) or ENGLISH.is_backchannel(word))
+    return len(word) > _MAX_IGNORED_FILLER_LENGTH or not (
+        ENGLISH.is_filler(word) or ENGLISH.is_backchannel(word)
+    )
 
 
 @lru_cache(maxsize=1 << 15)
 def _english_evidence_of_word(word: str) -> int:
     accidental = _ACCIDENTAL_FREQUENCY[min(len(word), len(_ACCIDENTAL_FREQUENCY) - 1)]
     excess = _english_word_frequencies().get(word.replace("'", ""), 0) - accidental
-    return min(max(excess, _LEAST_EVIDENCE), _MOST_EVIDENCE)
+    return min(max(excess, _MIN_WORD_EVIDENCE), _MAX_WORD_EVIDENCE)
 
 
 def _cost_per_letter(letters: str) -> float:

@@ -27,7 +27,10 @@ Row = tuple[str, ...]
 
 class Inflections:
     def __init__(self, rows: Iterable[Row]) -> None:
-        """If a word is in several rows, as "found" is, the first row counts. So put common words first."""
+        """Indexes the rows by word.
+
+        A word in several rows, such as "found", gets the first, so put common words first.
+        """
         self._rows = list(rows)
         self._nouns: dict[str, Row] = {}
         self._verbs: dict[str, Row] = {}
@@ -53,7 +56,7 @@ class Inflections:
         return (self._nouns if forms == NOUN_FORMS else self._verbs).get(word)
 
     def inflect(self, word: str, form: Form) -> str | None:
-        """Returns that form of a lower-case word, if it has one. The past of "goes" or "goed" is "went"."""
+        """Returns a lower-case word in the given form, or None. The past of "goes" or "goed" is "went"."""
         forms = NOUN_FORMS if form in NOUN_FORMS else VERB_FORMS
         row = self.row(word, forms)
         return row[forms.index(form)] if row else None
@@ -63,7 +66,7 @@ class Inflections:
 
 
 def regularised(row: Row) -> str:
-    """Returns the plural or the past as someone would say it who knew no exceptions: "childs", "goed"."""
+    """Returns the plural or past tense by the regular rule, even if that is wrong: "childs", "goed"."""
     if len(row) == len(NOUN_FORMS):
         return row[0] + "s"
     return row[0].removesuffix("e") + "ed"

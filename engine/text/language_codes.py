@@ -43,7 +43,7 @@ def language_code(given: str | None) -> str | None:
 
 
 def locale_of(code: str) -> str:
-    """Adds the language's main country to its code: "de" gives "de-DE". An unknown code is unchanged."""
+    """Adds the language's main country to its code: "de" gives "de-DE". An unknown code is returned as is."""
     from babel.core import get_global, parse_locale
 
     with suppress(KeyError):

@@ -13,7 +13,7 @@ from engine.text.words import TOKEN
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5}"
 _AFTER_A_QUANTITY = "of|or|and|to|people|percent|(?:second|minute|hour|day|week|month|year|time)s?"
-_MARKER = regex.compile(
+_LIST_MARKER = regex.compile(
     rf"""\s* (?:
         (?: (?: [-*] \ )? \[ [ xX✓] \] | (?P<dash> [-–—] ) | [•◦▪■●○‣·*+☐☑☒✓→] | \#{{1,6}}
           | \d{{1,2}} (?: \.- | \.?[ºª] ) | Q \d{{1,2}} [a-z]? (?: [.:)] | (?= \s+ \p{{Lu}} ) )
@@ -35,19 +35,19 @@ _INDEX_ENTRY = regex.compile(
 )
 _LOG_ENTRY = regex.compile(r"\s*(?P<time>\d{1,2}(?::\d\d){1,2})\s+(?:[-–] )?\p{L}[^:]*")
 _DEFINITION = regex.compile(r"(?P<term>\S+(?: \S+){0,2}) [-–—=] \S.*")
-_SPOKEN = regex.compile(
+_WORD_TYPICAL_OF_SPEECH = regex.compile(
     r"(?i)\b(?:i|im|you|he|she|it|we|they|me|is|was|were|yes|yeah|so|well|okay|um|uh|then"
     r"|ich|du|wir|sie|ja|je|tu|nous|vous|oui|ik|jij|wij|hij|yo|tú|sí|io|sì|eu|você|sim)\b"
 )
 """Matches words that are common in speech and rare in lists."""
-_INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
+_SENTENCE_END_WITHIN_LINE = regex.compile(r"\p{Ll}{3}[.?!] ")
 _SHORT_LINE_WORDS = 12
 """The most words in a heading, an index entry or a line of verse."""
-_LONGEST_ITEM = 60
+_MAX_LIST_ITEM_WORDS = 60
 """The most words in a list item. A longer item is treated as a numbered paragraph of speech."""
-_LONGEST_ENTRY = 4
+_MAX_WORDS_BETWEEN_REFERENCES = 4
 """The most words between two page:line references in a court record's word index."""
-_FEWEST_ENTRIES = 6
+_MIN_WORD_INDEX_REFERENCES = 6
 """The fewest page:line references in a row that make a court record's word index."""
 _FEWEST_LINES = 3
 """The fewest consecutive lines that make an index, a log, a glossary or a stanza."""
@@ -56,7 +56,7 @@ _MIN_TAPE_LOG_SECONDS = 60
 
 A short line that covers so much time must be a summary, not speech.
 """
-_FEWEST_CAPTIONS = 3
+_MIN_ALL_CAPS_SPEECH_LINES = 3
 """At least this many consecutive ALL CAPS lines are treated as captions or shouting, not as headings."""
 
 
@@ -73,11 +73,11 @@ class Line:
     """Whether the line is the first of its turn. In text without speakers, it follows an empty line."""
 
     @property
-    def length(self) -> int:
+    def word_count(self) -> int:
         return len(self.text.split())
 
     @property
-    def is_finished(self) -> bool:
+    def has_final_punctuation(self) -> bool:
         return ends_sentence(self.text) or self.text.rstrip().endswith((":", "…", ")", "]"))
 
 
@@ -85,27 +85,36 @@ def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
     """Yields (line number, start, end) for each heading, list item or other span that is not speech."""
     texts = [line.text for line in lines]
     markers, entries = list_markers(texts), index_line_numbers(texts)
-    apart = entries | _verse_line_numbers(lines) | {number for number, marker in enumerate(markers) if marker}
+    non_prose = (
+        entries | _verse_line_numbers(lines) | {number for number, marker in enumerate(markers) if marker}
+    )
     prose = [
-        line for number, line in enumerate(lines) if line.length > _LONGEST_ENTRY and number not in apart
+        line
+        for number, line in enumerate(lines)
+        if line.word_count > _MAX_WORDS_BETWEEN_REFERENCES and number not in non_prose
     ]
-    is_punctuated = sum(line.length if line.is_finished else -line.length for line in prose) > 0
-    whole = [number for number in entries if not lines[number].has_speaker]
+    is_punctuated = (
+        sum(line.word_count if line.has_final_punctuation else -line.word_count for line in prose) > 0
+    )
+    wholly_unspoken = [number for number in entries if not lines[number].has_speaker]
     if is_punctuated:
-        whole += (
+        wholly_unspoken += (
             number
             for run in _runs_of_lines(len(lines), lambda at: _looks_like_verse_or_address(lines[at]), 2)
             for number in run
         )
     found = dict(_word_index_spans(lines)) | dict(_list_item_spans(lines, markers, is_punctuated))
-    for number in (*whole, *_heading_line_numbers(lines, {*found, *entries}, is_punctuated)):
+    for number in (*wholly_unspoken, *_heading_line_numbers(lines, {*found, *entries}, is_punctuated)):
         found[number] = (0, len(texts[number]))
     return ((number, *found[number]) for number in sorted(found) if not lines[number].is_timed)
 
 
 def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
-    """Returns each line's bullet or number, or None. "B." counts only if there is an "A." or a "C." too."""
-    markers = [_MARKER.match(line) for line in lines]
+    """Returns the match of each line's bullet or list number, or None if it has none.
+
+    A letter such as "B." is a marker only if another line has "A." or "C.". Otherwise it is an initial.
+    """
+    markers = [_LIST_MARKER.match(line) for line in lines]
     letters = {ord(marker["initial"][0]) for marker in markers if marker and marker["initial"]}
     has_roman = any(marker and marker[0].strip().lower() == "ii." for marker in markers)
 
@@ -122,12 +131,12 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
         """
         if not marker["count"]:
             return False
-        own = int(marker["count"])
+        value = int(marker["count"])
         above = markers[number - 1] if number else None
         below = markers[number + 1] if number + 1 < len(markers) else None
-        opens_section = below is not None and below[0].lstrip().startswith(f"{own}.")
+        opens_section = below is not None and below[0].lstrip().startswith(f"{value}.")
         return not (
-            _number_in_marker(above) == own - 1 or _number_in_marker(below) == own + 1 or opens_section
+            _number_in_marker(above) == value - 1 or _number_in_marker(below) == value + 1 or opens_section
         )
 
     return [
@@ -144,7 +153,7 @@ def index_line_numbers(lines: Sequence[str]) -> set[int]:
             found.update(entries)
     for entries in _runs_of_matching_lines(lines, _DEFINITION):
         terms = [entry["term"] for entry in entries.values()]
-        if len(set(terms)) == len(terms) and not _read_like_speech(terms):
+        if len(set(terms)) == len(terms) and not _many_read_like_speech(terms):
             found.update(entries)
     return found
 
@@ -157,7 +166,7 @@ def tape_log_line_numbers(lines: Sequence[str]) -> set[int]:
         seconds = [sum(int(field) * 60**place for place, field in enumerate(time)) for time in times]
         texts = [entry[0] for entry in entries.values()]
         is_sparse = median(after - before for before, after in pairwise(seconds)) >= _MIN_TAPE_LOG_SECONDS
-        if is_sparse and not _read_like_speech(texts) and not any(map(ends_sentence, texts)):
+        if is_sparse and not _many_read_like_speech(texts) and not any(map(ends_sentence, texts)):
             found.update(entries)
     return found
 
@@ -181,8 +190,9 @@ def _runs_of_matching_lines(
     return ({at: matches[at] for at in run} for run in _runs_of_lines(len(lines), matches.get, _FEWEST_LINES))
 
 
-def _read_like_speech(texts: Sequence[str]) -> bool:
-    return 3 * sum(_SPOKEN.search(text) is not None for text in texts) > len(texts)
+def _many_read_like_speech(texts: Sequence[str]) -> bool:
+    """Whether more than a third of the texts have a word that is typical of speech, such as "I" or "yeah"."""
+    return 3 * sum(_WORD_TYPICAL_OF_SPEECH.search(text) is not None for text in texts) > len(texts)
 
 
 def _number_in_marker(marker: regex.Match[str] | None) -> int | None:
@@ -200,7 +210,7 @@ def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
     terms = [entry["term"].lower() for entry in entries]
     if all(len(entry["gap"]) > 2 for entry in entries):
         return True
-    if _read_like_speech(terms):
+    if _many_read_like_speech(terms):
         return False
     pages = [int(page) for entry in entries for page in entry.captures("page")[:1]]
     is_set_off = 2 * sum(entry["gap"] != " " for entry in entries) > len(entries)
@@ -210,7 +220,12 @@ def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
 def _looks_like_verse_or_address(line: Line) -> bool:
     """Whether the line looks like part of a poem, an address or a list of names."""
     text = line.text.lstrip()
-    if line.has_speaker or line.length > _SHORT_LINE_WORDS or line.is_finished or _INNER_END.search(text):
+    if (
+        line.has_speaker
+        or line.word_count > _SHORT_LINE_WORDS
+        or line.has_final_punctuation
+        or _SENTENCE_END_WITHIN_LINE.search(text)
+    ):
         return False
     return text[0].isalnum() and not (text[0].islower() or text.isupper() or text.islower())
 
@@ -218,7 +233,7 @@ def _looks_like_verse_or_address(line: Line) -> bool:
 def _verse_line_numbers(lines: Sequence[Line]) -> set[int]:
     """Returns the indices of the lines in turns that look entirely like verse.
 
-    Verse often lacks marks, so these lines are ignored when judging whether the text is punctuated.
+    Verse often lacks punctuation, so these lines are ignored when judging whether the text is punctuated.
     """
     starts = [number for number, line in enumerate(lines) if line.opens_turn]
     turns = (
@@ -241,15 +256,17 @@ def _list_item_spans(
         bodies = [lines[at].text[marker.end() :] for at, marker in marked.items()]
         lengths = [len(body.split()) for body in bodies]
         lacks_marks = not is_punctuated and 2 * sum(map(ends_sentence, bodies)) < len(run)
-        is_bare = lacks_marks and 2 * sum(body.islower() or body.isupper() for body in bodies) > len(run)
-        is_speech = is_bare and max(lengths) > _SHORT_LINE_WORDS
+        lacks_marks_and_case = lacks_marks and 2 * sum(
+            body.islower() or body.isupper() for body in bodies
+        ) > len(run)
+        is_speech = lacks_marks_and_case and max(lengths) > _SHORT_LINE_WORDS
         if all(marker["dash"] for marker in marked.values()):
             # A leading dash may open a line of dialogue, not a list item.
             above = lines[run[0] - 1] if run[0] else None
             has_colon = above is not None and above.text.endswith(":")
             has_title = above is not None and _looks_like_verse_or_address(above)
-            is_speech |= lacks_marks and not has_colon and _read_like_speech(bodies)
-            is_speech |= is_bare and not (has_colon or has_title) and median(lengths) > 3
+            is_speech |= lacks_marks and not has_colon and _many_read_like_speech(bodies)
+            is_speech |= lacks_marks_and_case and not (has_colon or has_title) and median(lengths) > 3
             is_speech |= len(run) == 1 and not has_colon
         elif len(run) == 1 and lines[run[0]].has_speaker:
             continue
@@ -257,11 +274,11 @@ def _list_item_spans(
             # A number with no dot or bracket may be a turn's number or a spoken answer, not a list marker.
             if any(lines[at].has_speaker for at in run[1:]):
                 continue
-            is_speech |= is_bare and _read_like_speech(bodies)
+            is_speech |= lacks_marks_and_case and _many_read_like_speech(bodies)
         for (at, marker), length in zip(marked.items(), lengths, strict=True):
-            runs_on = is_speech or length > _LONGEST_ITEM
-            if not (marker["dash"] and (runs_on or lines[at].has_speaker)):
-                yield at, (0, marker.end() if runs_on else len(lines[at].text))
+            is_spoken_item = is_speech or length > _MAX_LIST_ITEM_WORDS
+            if not (marker["dash"] and (is_spoken_item or lines[at].has_speaker)):
+                yield at, (0, marker.end() if is_spoken_item else len(lines[at].text))
 
 
 def _word_index_spans(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
@@ -272,18 +289,22 @@ def _word_index_spans(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, i
         for number in range(bisect_right(starts, start) - 1, bisect_right(starts, end)):
             line = lines[number].text
             first, last = max(start - starts[number], 0), min(end - starts[number], len(line))
-            first = first if len(line[:first].split()) > _LONGEST_ENTRY else 0
-            last = last if len(line[last:].split()) > _LONGEST_ENTRY else len(line)
+            first = first if len(line[:first].split()) > _MAX_WORDS_BETWEEN_REFERENCES else 0
+            last = last if len(line[last:].split()) > _MAX_WORDS_BETWEEN_REFERENCES else len(line)
             yield number, (first, last)
 
 
 def _runs_of_references(text: str) -> Iterator[tuple[int, int]]:
+    """Yields the start and end offset of each long, dense run of page:line references, such as "12:4"."""
     runs: list[list[tuple[int, int]]] = []
     for reference in _PAGE_AND_LINE.finditer(text):
-        if not runs or len(TOKEN.findall(text, runs[-1][-1][1], reference.start())) > _LONGEST_ENTRY:
+        if (
+            not runs
+            or len(TOKEN.findall(text, runs[-1][-1][1], reference.start())) > _MAX_WORDS_BETWEEN_REFERENCES
+        ):
             runs.append([])
         runs[-1].append(reference.span())
-    return ((run[0][0], run[-1][1]) for run in runs if len(run) >= _FEWEST_ENTRIES)
+    return ((run[0][0], run[-1][1]) for run in runs if len(run) >= _MIN_WORD_INDEX_REFERENCES)
 
 
 def _heading_line_numbers(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> Iterator[int]:
@@ -304,21 +325,25 @@ def _heading_line_numbers(lines: Sequence[Line], listed: set[int], is_punctuated
             is_heading = True  # A page number or a horizontal line.
         elif line.text.isupper():
             is_heading = number not in captions and not line.text.endswith(".")
-        elif ends_sentence(line.text) or _INNER_END.search(line.text):
+        elif ends_sentence(line.text) or _SENTENCE_END_WITHIN_LINE.search(line.text):
             is_heading = False
         elif words[0].islower():
             is_alone = line.opens_turn and not is_last and lines[number + 1].opens_turn
-            is_heading = is_punctuated and follows_an_end and is_alone and not _read_like_speech([line.text])
-            is_heading = is_heading and lines[number + 1].is_finished and not line.text.endswith(",")
+            is_heading = (
+                is_punctuated and follows_an_end and is_alone and not _many_read_like_speech([line.text])
+            )
+            is_heading = (
+                is_heading and lines[number + 1].has_final_punctuation and not line.text.endswith(",")
+            )
         else:
             in_title_case = len(words) > 1 and not any(word.islower() for word in words if len(word) > 3)
             in_title_case &= words[-1].istitle() or words[-1].isdigit()
-            goes_on = not is_last and lines[number + 1].text[0].islower()
-            stands_apart = is_punctuated and follows_an_end and not goes_on and not is_last
+            next_line_continues = not is_last and lines[number + 1].text[0].islower()
+            stands_apart = is_punctuated and follows_an_end and not next_line_continues and not is_last
             is_heading = (in_title_case and not is_last) or stands_apart or number + 1 in listed
         if is_heading:
             yield number
-        follows_an_end = is_heading or line.is_finished
+        follows_an_end = is_heading or line.has_final_punctuation
 
 
 def _all_caps_speech_lines(lines: Sequence[Line]) -> set[int]:
@@ -329,6 +354,6 @@ def _all_caps_speech_lines(lines: Sequence[Line]) -> set[int]:
     sizes = [len(line.text) for line in lines if line.text.isupper()]
     if 3 * sum(sizes) > 2 * sum(len(line.text) for line in lines):
         return set(range(len(lines)))
-    runs = _runs_of_lines(len(lines), lambda number: lines[number].text.isupper(), _FEWEST_CAPTIONS)
+    runs = _runs_of_lines(len(lines), lambda number: lines[number].text.isupper(), _MIN_ALL_CAPS_SPEECH_LINES)
     # Skip a run at the very start of the text, which is probably a title of several lines.
     return {number for run in runs if run[0] for number in run}

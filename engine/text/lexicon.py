@@ -11,7 +11,7 @@ from engine.text.words import key_of
 
 FILE_NAME = "lexicon.tsv.xz"
 LONGEST_WORD = 22
-_SHORT_WORD = {1: 65, 2: 52}
+_MIN_ZIPF_BY_SHORT_LENGTH = {1: 65, 2: 52}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Lexicon:
                     # One- and two-letter words need a higher frequency, because the lexicon lists nearly all
                     # such strings as abbreviations.
                     if (
-                        self.zipf.get(word, -1) >= (least if len(word) > 2 else _SHORT_WORD[len(word)])
+                        self.zipf.get(word, -1)
+                        >= (least if len(word) > 2 else _MIN_ZIPF_BY_SHORT_LENGTH[len(word)])
                         or word in also
                     ):
                         reached[end] = True
@@ -45,7 +46,7 @@ class Lexicon:
 
     @cached_property
     def prefixes(self) -> Container[str]:
-        """Every word, and every beginning of one."""
+        """The set of all prefixes of the lexicon's words, including the whole words."""
         found = newest = set(self.zipf)
         while newest := {prefix[:-1] for prefix in newest if len(prefix) > 1} - found:
             found |= newest

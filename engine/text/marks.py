@@ -18,6 +18,7 @@ class Mark(IntEnum):
 
     @property
     def sign(self) -> str:
+        """The punctuation character that is written for this class."""
         return ("", ",", ".", "?")[self]
 
     @property
@@ -27,10 +28,13 @@ class Mark(IntEnum):
     @classmethod
     def of(cls, signs: str) -> "Mark":
         """Returns the class of the strongest punctuation character in `signs`: "?!" gives QUESTION."""
-        return next((mark for mark, members in _CLASSES if any(sign in members for sign in signs)), cls.NONE)
+        return next(
+            (mark for mark, members in _CHARACTERS_BY_MARK if any(sign in members for sign in signs)),
+            cls.NONE,
+        )
 
 
-_CLASSES = ((Mark.QUESTION, "?？‽"), (Mark.PERIOD, ".!;。！；"), (Mark.COMMA, ",:，、："))
+_CHARACTERS_BY_MARK = ((Mark.QUESTION, "?？‽"), (Mark.PERIOD, ".!;。！；"), (Mark.COMMA, ",:，、："))
 
 SENTENCE_ENDS = frozenset(".?!‽。？！")
 """The punctuation characters that end a sentence."""

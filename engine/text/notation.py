@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import regex
 
-_SIGN = regex.compile(
+_NOTATION_SYMBOL = regex.compile(
     r"""
       (?P<short_pause> \( (?: \. | -{1,3} ) \) )
     | (?P<timed_pause> \( \d{0,2} \. \d \) | \( \d [.,] \d{1,2} \) )
@@ -25,34 +25,32 @@ _SIGN = regex.compile(
     """,
     regex.VERBOSE,
 )
-"""Matches the symbols of the notation.
-
-A colon before a short ending, as in German "Lehrer:in", is not one.
-"""
-_ALSO_IN_PROSE = {"comment", "accent"}
+"""Matches the symbols of the notation. The colon in gender-neutral German, as in "Lehrer:in", is excluded."""
+_SYMBOL_KINDS_ALSO_IN_PROSE = {"comment", "accent"}
 """Kinds of symbol that ordinary text has too: "((laughs))" looks like a comment, "macOS" like stress."""
-_WORDS_PER_SIGN = 40
+_MAX_WORDS_PER_SYMBOL = 40
 """A turn counts as written in notation if it has at least one notation symbol per this many words."""
 _MAX_WORDS_BETWEEN = 60
 """Two turns in notation belong to one extract if at most this many plain words lie between them."""
 
 
 def turns_in_transcription_notation(texts: Sequence[str]) -> set[int]:
-    """Returns the indices of the turns written in notation, or of all turns if most words are in those.
+    """Returns the indices of the turns written in notation.
 
-    An extract must have two kinds of symbol, because many plain transcripts use one kind, such as pauses.
+    If those hold most of the words, all turns are returned. A run of turns counts only if it has two kinds of
+    symbol, because many plain transcripts use one kind, such as pauses.
     """
     lengths = [len(text.split()) for text in texts]
-    signs = [Counter(sign.lastgroup for sign in _SIGN.finditer(text)) for text in texts]
+    signs = [Counter(sign.lastgroup for sign in _NOTATION_SYMBOL.finditer(text)) for text in texts]
     extracts: list[list[int]] = []
-    for number, own in enumerate(signs):
-        if own and own.total() * _WORDS_PER_SIGN >= lengths[number]:
+    for number, symbol_counts in enumerate(signs):
+        if symbol_counts and symbol_counts.total() * _MAX_WORDS_PER_SYMBOL >= lengths[number]:
             if not extracts or sum(lengths[extracts[-1][-1] + 1 : number]) > _MAX_WORDS_BETWEEN:
                 extracts.append([])
             extracts[-1].append(number)
     found = set[int]()
     for extract in extracts:
         kinds = {kind for number in extract for kind in signs[number]}
-        if len(kinds) > 1 and not kinds <= _ALSO_IN_PROSE:
+        if len(kinds) > 1 and not kinds <= _SYMBOL_KINDS_ALSO_IN_PROSE:
             found.update(range(extract[0], extract[-1] + 1))
     return set(range(len(texts))) if 2 * sum(lengths[number] for number in found) > sum(lengths) else found

@@ -34,4 +34,5 @@ def conventions_of(code: str) -> Language:
 
 
 RECORDED = tuple(sorted(path.stem for path in resource("languages").glob("*.toml")))
+"""The codes of the languages for which Stet ships rules and word lists."""
 ENGLISH = conventions_of("en")

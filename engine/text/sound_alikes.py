@@ -21,11 +21,11 @@ MOST_WORDS = 4
 _SHORTEST_TERM = 4
 _EVERYDAY_ZIPF = 33
 """The lexicon frequency at or above which a word is common enough for ASR to recognise reliably."""
-_FOR_RARE = 76
+_MIN_SIMILARITY_IF_RARE = 76
 """The least similarity (0 to 100) to a glossary term for a phrase that contains a rare word."""
-_FOR_EVERYDAY = 88
+_MIN_SIMILARITY_IF_EVERYDAY = 88
 """The least similarity (0 to 100) to a glossary term for a phrase of everyday words."""
-_BESIDE_A_MATCH = 55
+_MIN_SIMILARITY_IF_REST_MATCHES = 55
 """The least similarity (0 to 100) for part of a phrase whose other words match the term exactly."""
 _PREFILTER_CUTOFF = 55
 """A quick first filter: a phrase's spelling must be at least this similar (0 to 100) to the term's."""
@@ -44,10 +44,10 @@ def find_sound_alikes(
     Phrases that consist only of words from the glossary are skipped.
     """
     listed = {tuple(key_of(term[start:end]) for start, end in find_words(term)): term for term in terms}
-    own_words = {word for keys in listed for word in keys}
+    glossary_words = {word for keys in listed for word in keys}
     by_sound = defaultdict[str, dict[Phrase, str]](dict)
     for phrase in phrases:
-        if not own_words.issuperset(phrase):
+        if not glossary_words.issuperset(phrase):
             by_sound[_metaphone_code(phrase[0])[:1]][phrase] = _unaccented_letters(phrase)
     best: dict[Phrase, tuple[str, float]] = {}
     for done, (keys, term) in enumerate(listed.items()):
@@ -69,33 +69,33 @@ def find_sound_alikes(
 
 def _similarity_to_term(phrase: Phrase, term: Phrase, frequency: Callable[[str], int]) -> float:
     """Returns the phrase's similarity to the term from 0 to 1, or 0 if it is below the threshold."""
-    said, meant = list(phrase), list(term)
+    phrase_rest, term_rest = list(phrase), list(term)
     for end in (0, -1):
-        while said and meant and said[end] == meant[end]:
-            del said[end], meant[end]
+        while phrase_rest and term_rest and phrase_rest[end] == term_rest[end]:
+            del phrase_rest[end], term_rest[end]
     # Reject a phrase that only adds or omits words, differs much in length, or is the term's plural.
     if (
-        not (said and meant)
-        or abs(len(said) - len(meant)) > 2
-        or (len(said) == 1 and said[0][:-1] == meant[0])
+        not (phrase_rest and term_rest)
+        or abs(len(phrase_rest) - len(term_rest)) > 2
+        or (len(phrase_rest) == 1 and phrase_rest[0][:-1] == term_rest[0])
     ):
         return 0
-    is_rare = any(frequency(word) < _EVERYDAY_ZIPF for word in said)
-    matched = len(_unaccented_letters(term)) - len(_unaccented_letters(meant))
-    if matched >= _SHORTEST_TERM and len(said) == len(meant):
-        is_odd = is_rare or any(frequency(word) < _EVERYDAY_ZIPF for word in meant)
-        least = (
-            _BESIDE_A_MATCH
-            if is_odd and _metaphone_code(said[0])[:1] == _metaphone_code(meant[0])[:1]
-            else _FOR_EVERYDAY
+    is_rare = any(frequency(word) < _EVERYDAY_ZIPF for word in phrase_rest)
+    matched = len(_unaccented_letters(term)) - len(_unaccented_letters(term_rest))
+    if matched >= _SHORTEST_TERM and len(phrase_rest) == len(term_rest):
+        either_is_rare = is_rare or any(frequency(word) < _EVERYDAY_ZIPF for word in term_rest)
+        threshold = (
+            _MIN_SIMILARITY_IF_REST_MATCHES
+            if either_is_rare and _metaphone_code(phrase_rest[0])[:1] == _metaphone_code(term_rest[0])[:1]
+            else _MIN_SIMILARITY_IF_EVERYDAY
         )
     elif len(phrase) == 1 and not is_rare and len(term) == 1:
         return 0
     else:
-        least = _FOR_RARE if is_rare else _FOR_EVERYDAY
+        threshold = _MIN_SIMILARITY_IF_RARE if is_rare else _MIN_SIMILARITY_IF_EVERYDAY
     return (
         _spelling_and_sound_similarity(phrase, term) / 100
-        if _spelling_and_sound_similarity(said, meant) >= least
+        if _spelling_and_sound_similarity(phrase_rest, term_rest) >= threshold
         else 0
     )
 

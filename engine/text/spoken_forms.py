@@ -1,6 +1,6 @@
-"""Written words as they are read aloud, in the letters A to Z.
+"""Converts written English to the words with which it is read aloud, using only the letters A to Z.
 
-It need only come close: the alignment bears a few wrong letters.
+The result may be approximate, since aligning text with speech tolerates a few wrong letters.
 """
 
 import re
@@ -12,11 +12,14 @@ from engine.text.words import unaccented
 
 _NUMBER = re.compile(r"([$£€])?([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.([0-9]+))?(st|nd|rd|th)?")
 _PART = re.compile(r"[a-z]+(?:'[a-z]+)*|[^\s$£€]")
-"""Matches a word or a sign, other than a currency sign, which is spoken only with a number."""
+"""Matches a word or a symbol. Currency symbols are excluded, as they are spoken only with a number."""
 
 
 def spell_out(word: str) -> list[str]:
-    """`£40` gives FORTY and POUNDS. Marks alone, and words in other scripts, give nothing."""
+    """Returns the spoken words for one written word, in upper case: "£40" gives FORTY and POUNDS.
+
+    Punctuation and words in other scripts give an empty list.
+    """
     text = unaccented(word.casefold().replace("’", "'"))
     text = _NUMBER.sub(_spell_out_number, re.sub(r"(?<=[0-9]):00\b", "", text))
     text = re.sub(r"(?<=[a-z]{2})\.(?=[a-z]{2})", " dot ", text).replace("www", " double u" * 3 + " ")

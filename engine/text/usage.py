@@ -22,9 +22,10 @@ from resources import resource
 FILE = resource("names", "usage.tsv.xz")
 NAMES, WORDS = "<names>", "<words>"
 """The keys of two special rows, which total the neighbour counts of all names and of all uncommon words."""
-NEIGHBOURS = 800
+_COMMON_NEIGHBOUR_COUNT = 800
 """How many of the commonest words are counted individually as neighbours. Others are grouped by class."""
 OPENS = "."
+"""The value of `WordUse.mark` for a word that may start a sentence."""
 NO_NAMES = frozenset(
     "i im ive id ill ok monday tuesday wednesday thursday friday saturday sunday january february march "
     "april may june july august september october november december".split()
@@ -33,7 +34,9 @@ NO_NAMES = frozenset(
 
 # Matches a word and its possessive "'s". Unlike `find_words`, it splits at hyphens and looks inside
 # annotations, because both can hold names.
-_PART = regex.compile(r"(\p{L}[\p{L}\p{M}]*(?:['’‘ʼ](?![sS]\b)\p{L}[\p{L}\p{M}]*)*|\d+)(['’][sS]\b)?")
+_WORD_AND_POSSESSIVE = regex.compile(
+    r"(\p{L}[\p{L}\p{M}]*(?:['’‘ʼ](?![sS]\b)\p{L}[\p{L}\p{M}]*)*|\d+)(['’][sS]\b)?"
+)
 _ENDING = re.compile(r"(?:ed|ing|ly|s)$")
 _SMOOTHING = 30
 """The weight, in uses, of the all-words prior when smoothing one word's neighbour counts."""
@@ -56,7 +59,10 @@ class WordUse(NamedTuple):
 
 
 class UseCounts(NamedTuple):
-    """Corpus counts of a word in mid-sentence. `person`, `place` and `thing` count capitalised uses only."""
+    """How often a word occurs in mid-sentence in the corpus, as an ordinary `word` and as a `name`.
+
+    `person`, `place` and `thing` count capitalised uses only.
+    """
 
     word: int = 0
     name: int = 0
@@ -84,7 +90,7 @@ class UseCounts(NamedTuple):
 
 def word_uses_in(text: str) -> list[WordUse]:
     found, reached, last = [], 0, ""
-    for match in _PART.finditer(text):
+    for match in _WORD_AND_POSSESSIVE.finditer(text):
         (start, end), form = match.span(1), match[1]
         between = text[reached:start]
         mark = "" if last and between in (" ", "-") else _mark_before_word(last, between)
@@ -125,10 +131,11 @@ class UsageTable:
     The rows are parsed only on demand, since few are ever needed.
     """
     common: frozenset[str]
+    """The commonest words. As neighbours they are counted individually, and all other words by class."""
 
     @classmethod
     def of(cls, rows: Mapping[str, str]) -> "UsageTable":
-        return cls(rows, frozenset(key for key, _ in zip(rows, range(NEIGHBOURS), strict=False)))
+        return cls(rows, frozenset(key for key, _ in zip(rows, range(_COMMON_NEIGHBOUR_COUNT), strict=False)))
 
     def save(self, path: Path) -> None:
         path.write_bytes(lzma.compress("\n".join(map("\t".join, self.rows.items())).encode()))
@@ -153,25 +160,30 @@ class UsageTable:
         return "<" + before, ">" + after
 
     def fit(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> float:
-        """Returns how many times likelier this context is around a name than around the ordinary word."""
+        """Returns how much likelier the context of `uses[index]` is for a name than for the ordinary word."""
         names, words = _parse_neighbour_counts(self.rows[NAMES]), _parse_neighbour_counts(self.rows[WORDS])
-        own, ratio = _parse_neighbour_counts(self.rows.get(uses[index].key, "")), 1.0
+        word_neighbours, ratio = _parse_neighbour_counts(self.rows.get(uses[index].key, "")), 1.0
         for neighbour in self.neighbours(uses, index, punctuated):
             usual = (words.get(neighbour, 0) + 1) / words["all"]
-            as_word = (own.get(neighbour, 0) + _SMOOTHING * usual) / (own.get("all", 0) + _SMOOTHING)
+            as_word = (word_neighbours.get(neighbour, 0) + _SMOOTHING * usual) / (
+                word_neighbours.get("all", 0) + _SMOOTHING
+            )
             ratio *= (names.get(neighbour, 0) + 1) / names["all"] / as_word
         return ratio
 
     def share_of_uses_after(self, key: str, words: Sequence[str]) -> float:
         """Returns the share of the uses of `key` that come directly after one of the common `words`."""
-        own = _parse_neighbour_counts(self.rows.get(key, ""))
-        return sum(own.get(f"<{word}", 0) for word in words) / max(own.get("all", 0), 1)
+        neighbour_counts = _parse_neighbour_counts(self.rows.get(key, ""))
+        return sum(neighbour_counts.get(f"<{word}", 0) for word in words) / max(
+            neighbour_counts.get("all", 0), 1
+        )
 
     def rate(self, key: str) -> float:
         """Returns the word's relative frequency as an ordinary word."""
         return self.counts(key).word / self.counts(WORDS).word
 
     def _word_class(self, key: str) -> str:
+        """Returns the key for counting a neighbour: the word itself if common, else "NAME" or its suffix."""
         if key in self.common:
             return key
         if (counts := self.counts(key)).name >= counts.word:

@@ -1,4 +1,4 @@
-"""Telling whether two wordings are the same speech, though one has fillers, figures or other spellings."""
+"""Normalises text so that two wordings of the same speech match, despite fillers, digits or spelling."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -10,7 +10,7 @@ from engine.text.records import ENGLISH
 from engine.text.words import find_words, letters_of
 
 _LONGEST_REPEAT = 3
-_IN_FULL = {
+_STANDARD_FORMS = {
     "OK": "OKAY",
     "ALRIGHT": "ALL RIGHT",
     "GONNA": "GOING TO",
@@ -55,7 +55,7 @@ _REWRITES = [
 
 
 def normalised_words(text: str, language: Language) -> list[str]:
-    """The words as they are said, each in one spelling, without fillers."""
+    """Returns the text's words in their spoken form and in one standard spelling, without fillers."""
     return [part for start, end in find_words(text) for part in normalised_forms(text[start:end], language)]
 
 
@@ -72,7 +72,7 @@ def normalised_forms(word: str, language: Language) -> tuple[str, ...]:
 
     parts = []
     for part in spell_out(word):
-        part = _IN_FULL.get(part, part)
+        part = _STANDARD_FORMS.get(part, part)
         for pattern, plain in _REWRITES:
             part = pattern.sub(plain, part)
         parts += part.lower().split()
@@ -100,7 +100,10 @@ def _digits_by_word() -> dict[str, str]:
 
 
 def is_stumble(extra: Sequence[str], before: Sequence[str], after: Sequence[str]) -> bool:
-    """Whether the `extra` words, which only one wording has, are a repeat or a cut-off start."""
+    """Whether the `extra` words, which only one of two wordings has, are a repetition or a false start.
+
+    `before` and `after` are the words around them.
+    """
     if len(extra) == 1 and after and len(extra[0]) < 3 and after[0].startswith(extra[0]):
         return True
     nearby = [*before[-_LONGEST_REPEAT:], *after[:_LONGEST_REPEAT]]

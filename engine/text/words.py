@@ -28,10 +28,7 @@ class Case(IntEnum):
 class WordKind(IntEnum):
     WORD = 0
     FIGURE = 1
-    """A number, address, tag or piece of code.
-
-    A mark may be added after it, but it is never changed itself.
-    """
+    """A number, address, tag or piece of code. Punctuation may be added after it, but it is never changed."""
     FOREIGN = 2
     """A word in a script that the engine can't read. Neither it nor the gap after it is ever changed."""
 
@@ -41,25 +38,27 @@ TOKEN = re.compile(r"\S+")
 INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}")
 APOSTROPHES = "'’"
 APOSTROPHE_PLACES = 5
-"""The number of classes of apostrophe position. They are: none, and as in dogs', don't, we're, o'clock."""
+"""The number of values that `apostrophe_place` can return."""
 
 _LEADING_DOT = r"(?<![^\s(<>=~±$£€¥\"“-])\.(?!(?!Net)\p{Lu}\p{Ll})"
 """Matches the leading dot of ".5" or ".pdf". A dot before a capitalised word is a misplaced period."""
 _CODE = r"(?<![\w`])`[^`\s][^`\n]{0,200}`(?![\w`])"
 """Matches a Markdown code span in backticks, which counts as one word."""
-_RUN = regex.compile(
+_ANNOTATION_OR_WORD_RUN = regex.compile(
     rf"{ANNOTATION.pattern}|({_CODE}|[#@$£€¥]?(?:{_LEADING_DOT})?"
     rf"[\p{{L}}\p{{N}}](?:[^\s\[\p{{L}}\p{{N}}]*+[\p{{L}}\p{{N}}]++|[\p{{L}}\p{{N}}]++)*+\p{{M}}*)"
 )
-_ENDINGS = (
+_DOMAIN_AND_FILE_ENDINGS = (
     "com|org|net|edu|gov|io|uk|eu|de|ch|fr|ca|au|nz|ai|fm|tv|ly|info|dev|app|js|ts|py|sh|md|txt|pdf|docx?|xlsx?"
     "|pptx?|csv|json|xml|html?|css|exe|zip|png|jpe?g|gif|mp[34]|wav|ya?ml"
 )
 _ADDRESS = regex.compile(
-    rf"(?i)^[#@`]|^\.\p{{L}}|://|^www\.|\w@\w|\w\.(?:{_ENDINGS})(?![\p{{L}}\p{{N}}])|[_\\=]"
+    rf"(?i)^[#@`]|^\.\p{{L}}|://|^www\.|\w@\w|\w\.(?:{_DOMAIN_AND_FILE_ENDINGS})(?![\p{{L}}\p{{N}}])|[_\\=]"
 )
-_PARTING = regex.compile(r"\.{2,}|--+|[…—–]+|(?<!\d)[,;:]|[,;:](?!\d)|[?!\"“”()]+|(?<=\p{L}{2})\.(?=\p{L})")
-_CORE = regex.compile(r"[$£€¥]?(?:(?<=^[$£€¥]?)\.)?[\p{L}\p{N}](?:.*[\p{L}\p{N}])?\p{M}*")
+_PUNCTUATION_BETWEEN_WORDS = regex.compile(
+    r"\.{2,}|--+|[…—–]+|(?<!\d)[,;:]|[,;:](?!\d)|[?!\"“”()]+|(?<=\p{L}{2})\.(?=\p{L})"
+)
+_WORD_WITHOUT_OUTER_MARKS = regex.compile(r"[$£€¥]?(?:(?<=^[$£€¥]?)\.)?[\p{L}\p{N}](?:.*[\p{L}\p{N}])?\p{M}*")
 _LONGEST_NAME = 16
 _LETTER = regex.compile(rf"(?:{ANNOTATION.pattern})(*SKIP)(*FAIL)|[\p{{L}}\p{{N}}]")
 
@@ -71,10 +70,10 @@ def find_words(text: str, known: Container[str] = ()) -> list[tuple[int, int]]:
     both are in `known`. "os.path" stays whole.
     """
     found = []
-    for match in _RUN.finditer(text):
+    for match in _ANNOTATION_OR_WORD_RUN.finditer(text):
         if (run := match[1]) is None:
             continue
-        if run.isalnum() or not _PARTING.search(run) or _ADDRESS.search(run):
+        if run.isalnum() or not _PUNCTUATION_BETWEEN_WORDS.search(run) or _ADDRESS.search(run):
             found.append(match.span())
         else:
             found += [
@@ -91,12 +90,12 @@ def next_word_start(text: str, offset: int) -> int | None:
 
 def _split_at_inner_marks(run: str, known: Container[str]) -> list[tuple[int, int]]:
     """Splits a run such as "rained.We" or "left,sadly" into word spans. A name like "os.path" stays whole."""
-    marks = list(_PARTING.finditer(run))
+    marks = list(_PUNCTUATION_BETWEEN_WORDS.finditer(run))
     starts = [0, *(mark.end() for mark in marks)]
     ends = [*(mark.start() for mark in marks), len(run)]
     parts: list[tuple[int, int]] = []
     for index, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        if not (core := _CORE.search(run, start, end)):
+        if not (core := _WORD_WITHOUT_OUTER_MARKS.search(run, start, end)):
             continue
         if parts and marks[index - 1][0] == ".":
             sides = run[starts[index - 1] : ends[index - 1]], core[0]
@@ -146,13 +145,12 @@ def has_lower_case(word: str) -> bool:
 def copy_case(word: str, model: str) -> str:
     """Copies the case of `model` onto the word letter by letter, skipping apostrophes."""
 
-    def is_cased_position(letter: str) -> bool:
+    def takes_case(letter: str) -> bool:
         return letter not in APOSTROPHES and not unicodedata.combining(letter)
 
-    capitals = (letter.isupper() for letter in model if is_cased_position(letter))
+    capitals = (letter.isupper() for letter in model if takes_case(letter))
     return "".join(
-        change_letter_case(letter, next(capitals, False)) if is_cased_position(letter) else letter
-        for letter in word
+        change_letter_case(letter, next(capitals, False)) if takes_case(letter) else letter for letter in word
     )
 
 
@@ -190,7 +188,10 @@ def is_web_or_email_address(word: str) -> bool:
 
 
 def apostrophe_place(word: str) -> int:
-    """Returns where the word's last apostrophe is: 0 for none, 1 for dogs', 2 don't, 3 we're, 4 o'clock."""
+    """Classifies the position of the word's last apostrophe.
+
+    Returns 0 for none, 1 as in "dogs'", 2 as in "don't", 3 as in "we're" and 4 as in "o'clock".
+    """
     at = word.replace("’", "'").rfind("'")
     if at < 0:
         return 0

@@ -8,7 +8,7 @@ from engine.text.alignment import align, matching_pairs
 
 @pytest.mark.parametrize("largest", [10**9, 2000])
 def test_the_stretches_cover_both_sequences_and_keep_every_untouched_word(monkeypatch, largest):
-    monkeypatch.setattr(alignment, "_LARGEST_TABLE", largest)
+    monkeypatch.setattr(alignment, "_MAX_WORD_PAIRS", largest)
     chance = random.Random(0)
     for _ in range(100):
         first = [f"w{number}" for number in range(chance.randrange(200))]
