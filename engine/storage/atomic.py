@@ -52,8 +52,7 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
     # The temporary name doesn't include the target's name, which may already be at the length limit.
     draft = folder / f".stet-{secrets.token_hex(6)}.tmp"
     try:
-        # Refuse a read-only file explicitly, because a rename would replace it whenever the folder is
-        # writable.
+        # Refuse a read-only file here, because the rename below needs only a writable folder.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "read-only")
         if drafts:

@@ -12,7 +12,7 @@ SIZE_LIMIT = 256 * 2**20
 TERMINAL_CODE = r"\x1b\[[\d;?]{0,40}[A-Za-z]"
 """A pattern for ANSI escape codes, with which terminal programs set a colour or clear a line."""
 
-_OTHER_KINDS = (
+_NON_TEXT_SIGNATURES = (
     (rb"%PDF-", "it is a PDF; copy its text, or save it as .docx or plain text"),
     (rb"\{\\rtf", "it is an RTF file; save it as .docx or plain text"),
     (
@@ -27,6 +27,7 @@ _OTHER_KINDS = (
         "it is a recording, not a transcript",
     ),
 )
+"""Patterns for the first bytes of files that are not plain text, each with the error message to show."""
 LIST_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 """The encodings tried for the user's word lists.
 
@@ -74,7 +75,7 @@ def peek_first_bytes(path: Path) -> bytes:
 def decode_text(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
     from chardet import detect
 
-    for signature, cause in _OTHER_KINDS:
+    for signature, cause in _NON_TEXT_SIGNATURES:
         if re.match(signature, data, re.DOTALL):
             raise UnreadableError(cause)
     # Blank out CHAT's time markers and ANSI escape codes, or chardet would take the file for binary data.

@@ -33,7 +33,7 @@ _write_lock = threading.RLock()
 Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
 
-_CONFLICT_ENDINGS = (
+_CONFLICTED_COPY_SUFFIXES = (
     # Patterns for the suffix that each sync service adds to the name of a conflicted copy. Dropbox,
     # Nextcloud, Syncthing, ownCloud and Google Drive add the word "conflict", in the user's language.
     r"[ ._\[-].*(?i:[ck]onfli[ck]?t).*",
@@ -55,11 +55,14 @@ class InvalidLine:
 
 @dataclass(frozen=True)
 class ListKind(Generic[_Entry]):
+    """The format of one kind of list, such as the glossary: how to parse, write and compare its entries."""
+
     name: str
     """The list's name in the file's heading, as in "# Stet glossary, version 1"."""
     parse_lines: Callable[[Sequence[Line]], Iterable[tuple[int, _Entry | InvalidLine]]]
     """Parses the lines that are not blank or comments. It skips lines that hold no entry."""
     line_of: Callable[[_Entry], str]
+    """Formats an entry as a line of the file."""
     key: Callable[[_Entry], str]
     """Returns an entry's key. Two entries with the same key are either duplicates or in conflict."""
     clash: Callable[[_Entry, _Entry], InvalidLine | None] = lambda first, second: None
@@ -111,27 +114,32 @@ class ListKind(Generic[_Entry]):
         )
 
     def merged(self, base: str, mine: str, theirs: str) -> str:
-        """A three-way merge: returns `mine` with the additions and deletions from `base` to `theirs`.
+        """Does a three-way merge: applies to `mine` the additions and deletions between `base` and `theirs`.
 
         Entries are compared instead of lines, because `theirs` may have been reformatted. If both sides
         changed an entry, both lines are kept, and `parse` reports the conflict.
         """
         if theirs == base or mine == base:
             return mine if theirs == base else theirs
-        before, own, other = (self._valid_entries_by_line(text) for text in (base, mine, theirs))
-        removed = set(before.values()) - set(other.values())
-        known, known_lines = {*before.values(), *own.values()}, {*split_lines(base), *split_lines(mine)}
+        base_entries, my_entries, their_entries = (
+            self._valid_entries_by_line(text) for text in (base, mine, theirs)
+        )
+        removed = set(base_entries.values()) - set(their_entries.values())
+        known, known_lines = (
+            {*base_entries.values(), *my_entries.values()},
+            {*split_lines(base), *split_lines(mine)},
+        )
         faulty = {
             number for number, entry in self._parse_numbered_lines(theirs) if isinstance(entry, InvalidLine)
         }
         added = []
         for number, line in enumerate(split_lines(theirs), 1):
-            if number in other and other[number] not in known:
-                added.append(self.line_of(other[number]))
+            if number in their_entries and their_entries[number] not in known:
+                added.append(self.line_of(their_entries[number]))
             elif (number in faulty or self.is_comment(line)) and line not in known_lines:
                 added.append(line)
         return _remove_and_append_lines(
-            mine, {number for number, entry in own.items() if entry in removed}, added
+            mine, {number for number, entry in my_entries.items() if entry in removed}, added
         )
 
     def _parse_numbered_lines(self, text: str) -> Iterable[tuple[int, _Entry | InvalidLine]]:
@@ -140,7 +148,7 @@ class ListKind(Generic[_Entry]):
             raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
         lines = [
             (number, line)
-            for number, line in enumerate(map(_without_invisible, split_lines(text)), 1)
+            for number, line in enumerate(map(_strip_invisible_characters, split_lines(text)), 1)
             if line.strip(' \t\xa0,;"') and not self.is_comment(line)
         ]
         if len(lines) > self.most_lines:
@@ -176,8 +184,8 @@ class ListFile(Generic[_Entry]):
     named_by_user: bool = False
     """Whether the path came from the command line.
 
-    If so, the file must exist, and only the known suffixes of sync services mark a neighbour as a conflicted
-    copy.
+    If so, the file must exist. And as its folder may hold unrelated files with similar names, a file counts
+    as a conflicted copy only if it has a sync service's known suffix.
     """
 
     def read(self, *, must_exist: bool = False) -> ListContents[_Entry]:
@@ -202,6 +210,7 @@ class ListFile(Generic[_Entry]):
         return ListContents(tuple(found.values()), tuple(notices))
 
     def copies(self) -> list[Path]:
+        """Returns the conflicted copies of this file that a sync service has left beside it."""
         return conflicted_copies(self.path, any_ending=not self.named_by_user)
 
     def stamp(self) -> tuple[object, ...]:
@@ -229,9 +238,9 @@ class ListFile(Generic[_Entry]):
         """Saves `text`, which was edited from `base`, merging in what anyone else has saved since then."""
         with _write_lock:
             # A missing file is treated as unchanged, not as if someone had deleted every entry.
-            theirs = self.text(if_missing=base)
+            on_disk = self.text(if_missing=base)
             with errors_prefixed_with(self.path):
-                text = self.kind.merged(base, text, theirs)
+                text = self.kind.merged(base, text, on_disk)
                 self.kind.parse(text)
                 text = self.kind.heading + _remove_and_append_lines(text)
                 _check_size(len(text.encode(errors="replace")))
@@ -251,12 +260,14 @@ class ListFile(Generic[_Entry]):
         with _write_lock:
             kind, base, copies = self.kind, self.text(), self.copies()
             winning = dict.fromkeys(self.read().entries)
-            own = dict.fromkeys(self._read_entries(self.path, must_exist=False))
-            every = own | dict.fromkeys(
+            main_entries = dict.fromkeys(self._read_entries(self.path, must_exist=False))
+            all_entries = main_entries | dict.fromkeys(
                 it for copy in copies for it in self._read_entries(copy, must_exist=True)
             )
-            overruled = [f"# Overruled in a merge: {kind.line_of(it)}" for it in every if it not in winning]
-            text = kind.edited(base, [entry for entry in winning if entry not in own])
+            overruled = [
+                f"# Overruled in a merge: {kind.line_of(it)}" for it in all_entries if it not in winning
+            ]
+            text = kind.edited(base, [entry for entry in winning if entry not in main_entries])
             lines = (line for copy in copies for line in split_lines(ListFile(kind, copy).text()))
             comments = [line for line in dict.fromkeys(lines) if kind.is_comment(line) and line not in base]
             self.save(_remove_and_append_lines(text, added=[*comments, *overruled]), base)
@@ -306,13 +317,13 @@ def _remove_and_append_lines(text: str, without: Iterable[int] = (), added: Iter
     return "".join(f"{line}\n" for line in (kept.strip("\n"), *added) if line)
 
 
-def _without_invisible(line: str) -> str:
+def _strip_invisible_characters(line: str) -> str:
     """Removes invisible characters that pasting can bring along, which would keep a name from matching."""
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
 
 
 def _normalise_line(line: str) -> str:
-    return " ".join(_without_invisible(line).split())
+    return " ".join(_strip_invisible_characters(line).split())
 
 
 def conflicted_copies(path: Path, *, any_ending: bool = False) -> list[Path]:
@@ -321,7 +332,7 @@ def conflicted_copies(path: Path, *, any_ending: bool = False) -> list[Path]:
     With `any_ending`, any suffix on the file's stem counts, since the suffix may be an arbitrary computer
     name. Use that only in Stet's own folders, which hold no unrelated files with similar names.
     """
-    ending = r"[\W_].*" if any_ending else "|".join(_CONFLICT_ENDINGS)
+    ending = r"[\W_].*" if any_ending else "|".join(_CONFLICTED_COPY_SUFFIXES)
     stem, suffix = (re.escape(unicodedata.normalize("NFC", part)) for part in (path.stem, path.suffix))
     pattern = re.compile(rf"(?i:{stem})(?:{ending})(?i:{suffix})")
     try:

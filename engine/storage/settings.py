@@ -1,6 +1,6 @@
 """Typed settings in one versioned JSON file: the user's, or a study's.
 
-Each setting is declared once, beside the code that gives it its meaning:
+Each setting is declared once, beside the code that uses it:
 
     FINDS_SPEAKERS = Setting("study.speakers", True)
 
