@@ -18,7 +18,7 @@ class NearMiss:
 
 
 def find_near_misses(texts: Iterable[str], terms: Sequence[str], report: Report = ignore) -> list[NearMiss]:
-    """Returns the near misses, commonest first. Mere differences of case are left for Restore to fix."""
+    """Returns the near misses, commonest first. A phrase that differs from a term only in case is not one."""
     counts = _count_phrases(texts) if terms else Counter[str]()
     keys = {phrase: tuple(key_of(phrase).split()) for phrase in counts}
     alike = find_sound_alikes(keys.values(), terms, english_frequency, report)
@@ -27,7 +27,7 @@ def find_near_misses(texts: Iterable[str], terms: Sequence[str], report: Report 
 
 
 def _count_phrases(texts: Iterable[str]) -> Counter[str]:
-    """Counts every phrase of up to `MOST_WORDS` words without punctuation. A final 's is dropped."""
+    """Counts the phrases of up to `MOST_WORDS` words that span no punctuation. A final 's is dropped."""
     phrases: Counter[str] = Counter()
     for text in texts:
         starts: list[int] = []

@@ -18,7 +18,7 @@ from engine.text.records import ENGLISH, conventions_of
 from engine.text.words import WordKind, find_words, key_of, kind_of, spelling_of
 from resources import resource
 
-# These word frequencies are on the lexicon's logarithmic scale, on which 10 more means ten times as common.
+# These three are on the lexicon's logarithmic frequency scale, where 10 more means ten times as common.
 _TYPO_FREQUENCY_GAP, _COMMON_WORD_FREQUENCY, _COMMON_NAME_FREQUENCY = 15, 40, 31
 _MIN_WORD_LENGTH, _MAX_WORD_LENGTH = 3, 30
 _WORD_PART = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’][\p{L}\p{M}]+)*")
@@ -48,9 +48,10 @@ class Speller:
         self._correct_by_word: dict[str, bool] = {}
 
     def find_misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
-        """Yields the start and end of each misspelt word. `known` has extra words, in their `lookup_form`.
+        """Yields the start and end offset of each misspelt word.
 
-        Numbers, addresses, annotations, acronyms and words in other scripts are skipped.
+        `known` holds further words to accept, each in its `lookup_form`. Numbers, addresses, annotations,
+        acronyms and words in other scripts are skipped.
         """
         for start, end in find_words(text, self._lexicon):
             word = text[start:end]
@@ -75,10 +76,11 @@ class Speller:
 
     def _is_correct(self, word: str) -> bool:
         if word not in self._correct_by_word:
-            self._correct_by_word[word] = self._is_known_word(word)
+            self._correct_by_word[word] = self._check_spelling_uncached(word)
         return self._correct_by_word[word]
 
-    def _is_known_word(self, word: str) -> bool:
+    def _check_spelling_uncached(self, word: str) -> bool:
+        """Whether the word is spelt correctly. `_is_correct` caches the result."""
         plain, zipf = lookup_form(word), self._lexicon.zipf
         if (
             not _MIN_WORD_LENGTH <= len(plain) <= _MAX_WORD_LENGTH
@@ -90,19 +92,21 @@ class Speller:
             stem = _ELISION.sub("", plain)
             is_name = word != word.lower() and stem in zipf
             is_short_form = conventions_of(self._code).is_abbreviation(stem)
-            return is_name or is_short_form or self._is_made_of_words(stem.replace("œ", "oe"))
+            return is_name or is_short_form or self._is_word_or_compound(stem.replace("œ", "oe"))
         key = key_of(plain)
         if key not in zipf:
             return False
-        rivals = [key_of(other) for other in self._dictionary.known(self._dictionary.edit_distance_1(plain))]
-        if key in rivals:
+        words_one_edit_away = [
+            key_of(other) for other in self._dictionary.known(self._dictionary.edit_distance_1(plain))
+        ]
+        if key in words_one_edit_away:
             # The word is a dictionary word with its apostrophe missing, such as "dont".
             return False
         if zipf[key] >= (_COMMON_NAME_FREQUENCY if word[0].isupper() else _COMMON_WORD_FREQUENCY):
             return True
-        return all(zipf.get(rival, 0) < zipf[key] + _TYPO_FREQUENCY_GAP for rival in rivals)
+        return all(zipf.get(rival, 0) < zipf[key] + _TYPO_FREQUENCY_GAP for rival in words_one_edit_away)
 
-    def _is_made_of_words(self, word: str) -> bool:
+    def _is_word_or_compound(self, word: str) -> bool:
         """Whether the word is in the dictionary, or is two dictionary words joined with an optional "s"."""
         known = self._dictionary
         cuts = range(_MIN_WORD_LENGTH, len(word) - _MIN_WORD_LENGTH) if _JOINS_COMPOUNDS[self._code] else ()
