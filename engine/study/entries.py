@@ -19,7 +19,7 @@ from engine.transcript.model import Transcript
 
 NAME_SEPARATOR = "\n"
 """Separates the file names in `Entry.file` when one meeting's transcript consists of several files."""
-_CHANGED = " (changed)"
+_CHANGED_SUFFIX = " (changed)"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Entry:
     source: str | None = None
     """The path of the transcript file that the row's project was made from."""
     warning: str = ""
-    """A message that says why a file that seems to belong to this row was not paired with it."""
+    """Tells the user why a file that seems to belong to this row was not paired with it."""
 
     @property
     def name(self) -> str:
@@ -99,7 +99,7 @@ def build_entries(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[
         is_damaged = summary.fault and not summary.is_locked
         add_entry(
             name,
-            _free_project_name(name, taken),
+            _unused_project_name(name, taken),
             Pairing() if is_damaged else recordings.pair_with_text(summary, name),
         )
     used = {entry.recording for entry in entries}
@@ -108,7 +108,7 @@ def build_entries(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[
     for name in (name for name in recordings.names if name not in used):
         original = recordings.copies.get(name, name)
         if in_use.setdefault(original, name) == name:
-            add_entry(name, _free_project_name(name, taken), Pairing(name))
+            add_entry(name, _unused_project_name(name, taken), Pairing(name))
         else:
             unused[name] = f"it has the same sound as {PurePosixPath(in_use[original]).name}"
     return sorted(entries, key=lambda entry: natural_sort_key(entry.name)), unused
@@ -121,13 +121,13 @@ def natural_sort_key(name: str) -> list[str]:
     ]
 
 
-def _free_project_name(file: str, taken: set[str]) -> str:
+def _unused_project_name(file: str, taken: set[str]) -> str:
     """Returns the first project name for `file` that is not in `taken`.
 
     For "ana.vtt" it tries "ana.stet", then "ana.vtt.stet", then "ana.vtt (changed).stet".
     """
     file = file.partition(NAME_SEPARATOR)[0]
-    stems = chain([stem_of(file)], (file + _CHANGED * times for times in count()))
+    stems = chain([stem_of(file)], (file + _CHANGED_SUFFIX * times for times in count()))
     names = (fit_path_name(stem, PROJECT_EXTENSION) for stem in stems)
     return next(name for name in names if case_insensitive_name(name) not in taken)
 
@@ -145,28 +145,32 @@ def _match_projects_to_sources(
         file = text.partition(NAME_SEPARATOR)[0]
         for stem in (file, stem_of(file)):
             by_project[case_insensitive_name(fit_path_name(stem, PROJECT_EXTENSION))].append(text)
-    namesakes = {
-        name: by_project[case_insensitive_name(name).replace(_CHANGED, "")]
+    texts_named_alike = {
+        name: by_project[case_insensitive_name(name).replace(_CHANGED_SUFFIX, "")]
         or by_project[case_insensitive_name(name)]
         for name in projects
     }
-    sources, free = dict[str, str](), set(texts)
+    sources, unmatched_texts = dict[str, str](), set(texts)
     # Match longer project names first: "ana.txt.stet" can only come from "ana.txt", while "ana.stet" could
     # come from "ana.vtt" too. Unreadable files are matched last, by name alone.
-    for is_tied in (_has_same_content, _may_have_same_content):
+    for is_match in (_has_same_content, _is_either_locked_and_unread):
         for name in sorted(set(projects) - sources.keys(), key=lambda name: (-len(name), name)):
-            tied = (it for it in namesakes[name] if it in free and is_tied(summaries[name], summaries[it]))
-            if source := next(tied, None):
+            matching = (
+                it
+                for it in texts_named_alike[name]
+                if it in unmatched_texts and is_match(summaries[name], summaries[it])
+            )
+            if source := next(matching, None):
                 sources[name] = source
-                free.remove(source)
+                unmatched_texts.remove(source)
     by_content = defaultdict[str, list[str]](list)
-    for text in free:
+    for text in unmatched_texts:
         by_content[summaries[text].content].append(text)
     changed = {}
     for name in (name for name in projects if name not in sources and summaries[name].content):
         renamed = by_content[summaries[name].content]
-        if namesakes[name] and not summaries[name].is_transcribed:
-            changed[name] = namesakes[name][0].partition(NAME_SEPARATOR)[0]
+        if texts_named_alike[name] and not summaries[name].is_transcribed:
+            changed[name] = texts_named_alike[name][0].partition(NAME_SEPARATOR)[0]
         elif len(renamed) == 1:
             sources[name] = renamed.pop()
     return sources, changed
@@ -176,5 +180,6 @@ def _has_same_content(project: Summary, text: Summary) -> bool:
     return bool(project.content) and project.content == text.content
 
 
-def _may_have_same_content(project: Summary, text: Summary) -> bool:
+def _is_either_locked_and_unread(project: Summary, text: Summary) -> bool:
+    """Whether a lock has kept either file from being read, so that their contents can't be compared."""
     return any(summary.is_locked and not summary.content for summary in (project, text))

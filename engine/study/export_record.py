@@ -1,4 +1,4 @@
-"""The record of the exports that Stet has written or held back in a study.
+"""Records which exports Stet has written in a study, and which it has held back because of names.
 
 The record stores only hashes, never a name, because names may identify participants.
 """
@@ -26,6 +26,8 @@ _lock = RLock()
 
 
 class Holding(StrEnum):
+    """The state of an export that was held back (not written) because it may reveal names."""
+
     UNDECIDED = "undecided"
     """The export was not written, because the user has not decided whether to hide some names in it."""
     DECIDED = "decided"
@@ -33,7 +35,7 @@ class Holding(StrEnum):
 
 
 class ExportNote(Struct, frozen=True, omit_defaults=True):
-    """The stored facts about one export file, which may be held back and not yet written."""
+    """The stored facts about one export file. A held-back export has a note but no file yet."""
 
     checksum: str = ""
     """The checksum of the file as Stet wrote it."""
@@ -51,14 +53,14 @@ class ExportNote(Struct, frozen=True, omit_defaults=True):
     stem: str = ""
     """A hash of the export's file name, ignoring its extension and case."""
     passed: str = ""
-    """A hash of the pseudonym list as it was when the file was last searched and had no listed name."""
+    """A hash of the pseudonym list at the last search that found none of the list's names in the file."""
     holding: Holding | None = None
     allowed: tuple[str, ...] = ()
     """Hashes of the undecided names that the user chose to export anyway."""
     content: str = ""
     """The row's `Summary.content`, which distinguishes rows with the same words but different speakers."""
     has_pseudonyms: bool = False
-    """Whether the export was written with pseudonyms on, so that all its names were decided or allowed."""
+    """Whether pseudonyms were on at export, in which case the user had decided on or allowed every name."""
 
     def matches_file(self, path: Path) -> bool:
         """Whether the file at `path` is unchanged since Stet wrote it."""
@@ -101,11 +103,11 @@ class ExportRecord:
                 save_text(self._path, msgspec.json.encode({"version": VERSION, **notes}).decode())
 
     def locked(self) -> RLock:
-        """Returns the lock to hold while changing an export and its note. Two threads may change them."""
+        """Returns the lock to hold while changing an export and its note, as two threads may do so."""
         return _lock
 
 
-def keys_by_project(
+def note_keys_by_project(
     study: Study, notes: Mapping[str, ExportNote], entries: Sequence[Entry]
 ) -> dict[str, list[str]]:
     """Maps each project to the keys of its export notes. A renamed project is matched by its content."""
@@ -125,8 +127,8 @@ def keys_by_project(
     return keys
 
 
-def keys_that_name_row(notes: Mapping[str, ExportNote], keys: Iterable[str], entry: Entry) -> list[str]:
-    """Filters `keys` to the notes made for this row's project path. If there are none, returns all keys."""
+def prefer_keys_of_same_path(notes: Mapping[str, ExportNote], keys: Iterable[str], entry: Entry) -> list[str]:
+    """Returns those `keys` whose notes were made for the entry's project path, or all `keys` if none were."""
     keys = list(keys)
     return [key for key in keys if notes[key].row == short_hash(entry.project)] or keys
 

@@ -31,15 +31,15 @@ from engine.study.export_record import (
     Holding,
     export_note_key,
     file_checksum,
-    keys_by_project,
-    keys_that_name_row,
+    note_keys_by_project,
+    prefer_keys_of_same_path,
 )
-from engine.study.files import CLUTTER, case_insensitive_name
+from engine.study.files import SYSTEM_FILE_NAME, case_insensitive_name
 from engine.study.settings import FORMAT
 from engine.study.study import Study
 from engine.study.summary import short_hash
 
-_SEARCHED = {*FORMATS, ".stet", ".csv", ".tsv", ".html", ".htm", ".xml", ".odt", ".ods", ".pptx"}
+_SEARCHED_EXTENSIONS = {*FORMATS, ".stet", ".csv", ".tsv", ".html", ".htm", ".xml", ".odt", ".ods", ".pptx"}
 """The extensions of the files whose content is searched for names.
 
 For other files, such as audio clips, only the file name is searched.
@@ -47,6 +47,8 @@ For other files, such as audio clips, only the file name is searched.
 
 
 class HeldRow(NamedTuple):
+    """The state of a study row whose export was held back because of undecided names."""
+
     holding: Holding
     names: str = ""
     """A sentence that lists the undecided names, without a final period."""
@@ -68,10 +70,10 @@ class ExportWatch:
     """Checks a study's exports for names. Results are cached, so repeated calls check only what changed."""
 
     study: Study
-    _clean: set[tuple[Path, str, str]] = field(default_factory=set)
+    _files_without_names: set[tuple[Path, str, str]] = field(default_factory=set)
     """A cache of the files found free of listed names: (path, size and times, hash of the list)."""
-    _surveyed: dict[str, tuple[str, HeldRow]] = field(default_factory=dict)
-    """A cache that maps each held-back project to a hash of the inputs of its last check, and the result."""
+    _held_row_cache: dict[str, tuple[str, HeldRow]] = field(default_factory=dict)
+    """Maps each held-back project to (hash of the inputs, result) of its last search for undecided names."""
 
     def withdraw_files_with_names(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
         """Deletes or moves away every file in the Exports folder that contains a listed name."""
@@ -79,33 +81,32 @@ class ExportWatch:
         remove_drafts(study.exports, older_than=60)
         if not gate.is_on:
             return Withdrawal()
-        listed, notes = pseudonym_list_digest(gate), record.read()
-        done, passed = Withdrawal(), {}
+        list_digest, notes = pseudonym_list_digest(gate), record.read()
+        withdrawal, clean_checksums = Withdrawal(), {}
         for path in sorted(files_in_exports(study, with_folders=True)):
             report(0)
             key = export_note_key(study, path)
             with record.locked():
-                if (state := (path, _size_and_times_of(path), listed)) in self._clean or not os.path.lexists(
-                    path
-                ):
+                state = path, _size_and_times_of(path), list_digest
+                if state in self._files_without_names or not os.path.lexists(path):
                     continue
                 try:
-                    if _already_passed_gate(notes.get(key), path, listed) or not self._withdraw_if_named(
-                        path, gate, entries, done
-                    ):
-                        self._clean.add(state)
-                        passed[key] = file_checksum(path) if key in notes else None
+                    is_clean = _is_known_free_of_names(notes.get(key), path, list_digest)
+                    if is_clean or not self._withdraw_if_it_has_names(path, gate, entries, withdrawal):
+                        self._files_without_names.add(state)
+                        clean_checksums[key] = file_checksum(path) if key in notes else None
                 except StetError as error:
-                    done.faults.append(error)
-        # Note which files passed. This only speeds up the next search, so a failure to save it is ignored.
+                    withdrawal.faults.append(error)
+        # Record which files had no listed name. That only speeds up the next search, so errors are ignored.
         with suppress(StetError), record.edit_notes() as notes:
-            for key in (key for key in passed.keys() & notes.keys() if passed[key] == notes[key].checksum):
-                notes[key] = structs.replace(notes[key], passed=listed)
-        return done
+            for key in clean_checksums.keys() & notes.keys():
+                if clean_checksums[key] == notes[key].checksum:
+                    notes[key] = structs.replace(notes[key], passed=list_digest)
+        return withdrawal
 
     def held_rows(self, entries: Sequence[Entry]) -> dict[str, HeldRow]:
         """Returns the rows whose exports are recorded as held back, keyed by project."""
-        names = {project: row.names for project, (_, row) in self._surveyed.items()}
+        names = {project: row.names for project, (_, row) in self._held_row_cache.items()}
         return {
             entry.project: HeldRow(note.holding, names.get(entry.project, ""))
             for entry, _, note in self._held_back_entries(entries)
@@ -121,19 +122,21 @@ class ExportWatch:
                 _size_and_times_of(self.study.folder / entry.project),
                 template and _size_and_times_of(template),
             )
-            basis = short_hash(stamps, self.study.settings[FORMAT], pseudonym_list_digest(gate), note.allowed)
-            if self._surveyed.get(entry.project, ("",))[0] != basis:
+            inputs_hash = short_hash(
+                stamps, self.study.settings[FORMAT], pseudonym_list_digest(gate), note.allowed
+            )
+            if self._held_row_cache.get(entry.project, ("",))[0] != inputs_hash:
                 try:
                     undecided = undecided_names(self.study, entry, entry.load(self.study)[0], gate)
                 except StetError:  # The study's list already shows this error on the project's row.
                     found[entry.project] = HeldRow(Holding.UNDECIDED)
                     continue
                 holding = Holding.DECIDED if undecided.keys() <= set(note.allowed) else Holding.UNDECIDED
-                self._surveyed[entry.project] = (
-                    basis,
+                self._held_row_cache[entry.project] = (
+                    inputs_hash,
                     HeldRow(holding, undecided_note(undecided.values()) or ""),
                 )
-            found[entry.project] = row = self._surveyed[entry.project][1]
+            found[entry.project] = row = self._held_row_cache[entry.project][1]
             if row.holding is not note.holding:
                 with suppress(StetError), ExportRecord(self.study).edit_notes() as notes:
                     if notes.get(key) == note:
@@ -142,28 +145,30 @@ class ExportWatch:
 
     def _held_back_entries(self, entries: Sequence[Entry]) -> list[tuple[Entry, str, ExportNote]]:
         notes = ExportRecord(self.study).read()
-        owners, held = keys_by_project(self.study, notes, entries), []
+        owners, held = note_keys_by_project(self.study, notes, entries), []
         for entry in entries:
-            keys = keys_that_name_row(notes, owners[entry.project], entry)
+            keys = prefer_keys_of_same_path(notes, owners[entry.project], entry)
             held += [(entry, key, notes[key]) for key in keys if notes[key].holding]
         return held
 
-    def _withdraw_if_named(self, path: Path, gate: Gate, entries: Sequence[Entry], done: Withdrawal) -> bool:
+    def _withdraw_if_it_has_names(
+        self, path: Path, gate: Gate, entries: Sequence[Entry], withdrawal: Withdrawal
+    ) -> bool:
         """Deletes or moves the file if it has a listed name, and returns whether it did."""
         if not listed_names_in(path, gate):
             return False
         # Read the record again, because a run on another thread may have just written this export.
         notes, key = ExportRecord(self.study).read(), export_note_key(self.study, path)
-        if _already_passed_gate(notes.get(key), path, pseudonym_list_digest(gate)):
+        if _is_known_free_of_names(notes.get(key), path, pseudonym_list_digest(gate)):
             return False
-        owners = keys_by_project(self.study, notes, entries)
+        owners = note_keys_by_project(self.study, notes, entries)
         owner = next((entry for entry in entries if key in owners[entry.project]), None)
-        # The user may have chosen to keep these occurrences of the names. Only the project records that.
+        # Search again with the project, which records the occurrences of names that the user chose to keep.
         with suppress(StetError):
             if owner and not listed_names_in(path, gate, owner.load(self.study)[0]):
                 return False
         _delete_or_set_aside(
-            self.study, path, bool(owner and notes[key].recipe and notes[key].matches_file(path)), done
+            self.study, path, bool(owner and notes[key].recipe and notes[key].matches_file(path)), withdrawal
         )
         return True
 
@@ -174,7 +179,7 @@ def files_in_exports(study: Study, *, with_folders: bool = False) -> list[Path]:
         Path(parent, name)
         for parent, folders, names in os.walk(study.exports)
         for name in ((*names, *folders) if with_folders else names)
-        if not CLUTTER.fullmatch(name)
+        if not SYSTEM_FILE_NAME.fullmatch(name)
     ]
 
 
@@ -191,7 +196,7 @@ def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) ->
     if made_from:
         search.allow_speech(made_from.transcript, made_from.features)
     leaks = search.in_file_name(path.stem if path.suffix[1:].isalnum() else path.name)
-    if not leaks and path.suffix.lower() in _SEARCHED and path.is_file():
+    if not leaks and path.suffix.lower() in _SEARCHED_EXTENSIONS and path.is_file():
         try:
             data = path.read_bytes()
         except OSError as error:
@@ -230,11 +235,13 @@ def row_export_options(study: Study, project: Project) -> ExportOptions:
 
 
 def export_stem(entry: Entry, gate: Gate) -> str:
+    """Returns the file name of a row's export, without the extension and with any pseudonyms applied."""
     return gate.file_stem(entry.name.replace("/", " - "))
 
 
-def _already_passed_gate(note: ExportNote | None, path: Path, listed: str) -> bool:
-    return note is not None and note.passed == listed and note.checksum == file_checksum(path)
+def _is_known_free_of_names(note: ExportNote | None, path: Path, list_digest: str) -> bool:
+    """Whether the note shows that this same file was searched with this same list, and had no listed name."""
+    return note is not None and note.passed == list_digest and note.checksum == file_checksum(path)
 
 
 @lru_cache(maxsize=1)
@@ -242,22 +249,22 @@ def _name_matcher(listed: tuple[Pseudonym, ...]) -> NameMatcher:
     return NameMatcher(listed)
 
 
-def _delete_or_set_aside(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -> None:
+def _delete_or_set_aside(study: Study, path: Path, can_be_remade: bool, withdrawal: Withdrawal) -> None:
     try:
         if can_be_remade:
             path.unlink()
-            done.deleted += 1
+            withdrawal.deleted += 1
             return
         set_aside(study, path)
     except OSError as error:
         raise StetError(
             f"{path}: it has a listed name, and can't be moved ({error.strerror}); close it, or move it away"
         ) from error
-    done.set_aside.append(path.name)
+    withdrawal.set_aside.append(path.name)
 
 
 def set_aside(study: Study, path: Path) -> None:
-    """Moves a file from Exports to the study's private folder for such files. Raises OSError on failure."""
+    """Moves a file from Exports into the study's "taken out of Exports" folder. Raises OSError on failure."""
     study.set_aside.mkdir(exist_ok=True)
     names = (fit_file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
     place = study.set_aside / path.name

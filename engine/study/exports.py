@@ -1,4 +1,4 @@
-"""Writes a study's exports. Only files that Stet wrote are overwritten, and each row keeps its file name."""
+"""Writes a study's exports. Only files that Stet wrote are overwritten, and an export's name stays stable."""
 
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -23,8 +23,8 @@ from engine.study.export_record import (
     checksum,
     export_note_key,
     file_checksum,
-    keys_by_project,
-    keys_that_name_row,
+    note_keys_by_project,
+    prefer_keys_of_same_path,
 )
 from engine.study.export_watch import (
     ExportWatch,
@@ -38,7 +38,7 @@ from engine.study.export_watch import (
     undecided_names,
 )
 from engine.study.files import case_insensitive_name
-from engine.study.returns import ReturnState, state_of
+from engine.study.returns import ReturnState, return_state_of
 from engine.study.settings import FORMAT
 from engine.study.study import Study
 from engine.study.summary import short_hash, summary_of, text_digest
@@ -52,7 +52,7 @@ class AwaitsMerging(StetError):
 
 
 class Exports:
-    """Writes a study's exports during one run.
+    """Writes a study's exports during one batch run over its rows.
 
     Creating it raises StetError if the settings or the pseudonym list can't be trusted, for example because
     the file is read-only.
@@ -72,7 +72,7 @@ class Exports:
         self._watch = ExportWatch(study)
         self._files: dict[str, Path] = {}
         """The files in the exports folder, keyed by `export_note_key`."""
-        self._current: set[Path] = set()
+        self._up_to_date: set[Path] = set()
         """The exports that this run wrote, or found to be up to date."""
         self.withdrawal = Withdrawal()
 
@@ -97,9 +97,11 @@ class Exports:
         if (gate := self._study.gate()) != self._gate:  # The user may edit the pseudonym list during the run.
             self._gate = gate
         gate, notes = self._gate, self._record.read()
-        owners = keys_by_project(self._study, notes, self._entries)
-        own = {key: notes[key] for key in owners[entry.project]}
-        path = self._export_path_for(entry, notes, own, {key for keys in owners.values() for key in keys})
+        keys_by_row = note_keys_by_project(self._study, notes, self._entries)
+        row_notes = {key: notes[key] for key in keys_by_row[entry.project]}
+        path = self._export_path_for(
+            entry, notes, row_notes, {key for keys in keys_by_row.values() for key in keys}
+        )
         key = export_note_key(self._study, path)
         options = replace(row_export_options(self._study, project), name=Path(entry.name).name)
         template = options.template and file_checksum(options.template)
@@ -112,14 +114,16 @@ class Exports:
             source=text_digest(project.source) or entry.identity,
             content=summary_of(project).content,
             stem=_stem_digest(path.stem),
-            allowed=tuple(sorted({name for it in own.values() for name in it.allowed})),
+            allowed=tuple(sorted({name for it in row_notes.values() for name in it.allowed})),
             holding=None,
         )
         if os.path.lexists(path) and not note.matches_file(path):
-            self._make_room(path, project)
+            self._set_aside_merged_export(path, project)
         if (note.recipe, note.checksum) == (recipe, file_checksum(path)):
-            self._record_export_and_delete_older(path, structs.replace(note, has_pseudonyms=gate.is_on), own)
-            self._current.add(path)
+            self._record_export_and_delete_older(
+                path, structs.replace(note, has_pseudonyms=gate.is_on), row_notes
+            )
+            self._up_to_date.add(path)
             return
         try:
             cleared = gate.clear(project, path, options)
@@ -127,7 +131,7 @@ class Exports:
             undecided = undecided_names(self._study, entry, project, gate).keys()
             if not (anyway or undecided <= set(note.allowed)):
                 self._record_export_and_delete_older(
-                    path, structs.replace(note, holding=Holding.UNDECIDED), own
+                    path, structs.replace(note, holding=Holding.UNDECIDED), row_notes
                 )
                 raise
             cleared = gate.allowing_undecided().clear(project, path, options)
@@ -140,19 +144,19 @@ class Exports:
             self._record_export_and_delete_older(
                 path,
                 structs.replace(note, passed=pseudonym_list_digest(gate), has_pseudonyms=gate.is_on),
-                own,
+                row_notes,
             )
             make_folder(path.parent)
             gate.save(cleared, path)
         self._files[key] = path
-        self._current.add(path)
+        self._up_to_date.add(path)
 
-    def _make_room(self, path: Path, project: Project) -> None:
+    def _set_aside_merged_export(self, path: Path, project: Project) -> None:
         """Moves an export that was edited in Word out of the way, once its edits have been merged.
 
         Raises StetError if the file has unmerged edits, has other changes, or can't be moved.
         """
-        state = state_of(self._study, path, project)
+        state = return_state_of(self._study, path, project)
         if state is ReturnState.WAITING:
             raise AwaitsMerging(f"{path.name} in Exports has changes from Word, so it is left as it is")
         if state is ReturnState.MERGED:
@@ -172,33 +176,43 @@ class Exports:
         later = self._watch.withdraw_files_with_names(self._entries)
         self.withdrawal = replace(later, set_aside=self.withdrawal.set_aside + later.set_aside)
         notes = self._record.read()
-        owners = keys_by_project(self._study, notes, self._entries)
+        owners = note_keys_by_project(self._study, notes, self._entries)
         unwanted = {key for entry in left_out for key in owners[entry.project]}
         # If only a subfolder is open, other folders' rows are not in this run. Their exports are not reported
         # if an earlier run wrote them with pseudonyms on.
-        elsewhere = notes.keys() - set(chain(*owners.values())) if self._study.prefix else set()
-        others = []
-        for path in sorted(set(files_in_exports(self._study)) - self._current):
+        keys_of_other_folders = notes.keys() - set(chain(*owners.values())) if self._study.prefix else set()
+        unchecked_files = []
+        for path in sorted(set(files_in_exports(self._study)) - self._up_to_date):
             if (key := export_note_key(self._study, path)) in unwanted and notes[key].matches_file(path):
                 with suppress(OSError):
                     path.unlink()
-            if key in elsewhere and notes[key].has_pseudonyms and notes[key].checksum == file_checksum(path):
+            if (
+                key in keys_of_other_folders
+                and notes[key].has_pseudonyms
+                and notes[key].checksum == file_checksum(path)
+            ):
                 continue
             if path.exists() and self._gate.is_on:
-                others.append(path.relative_to(self._study.exports).as_posix())
-        return others
+                unchecked_files.append(path.relative_to(self._study.exports).as_posix())
+        return unchecked_files
 
     def _export_path_for(
-        self, entry: Entry, notes: dict[str, ExportNote], own: dict[str, ExportNote], owned: Collection[str]
+        self,
+        entry: Entry,
+        notes: dict[str, ExportNote],
+        row_notes: dict[str, ExportNote],
+        keys_of_all_rows: Collection[str],
     ) -> Path:
         """Returns the export's path: the row's pseudonymised name, with a number added if that is taken."""
         base, extension = export_stem(entry, self._gate), self._study.settings[FORMAT]
-        mine = {notes[key].stem for key in keys_that_name_row(notes, own, entry)}
+        earlier_stems = {notes[key].stem for key in prefer_keys_of_same_path(notes, row_notes, entry)}
         taken = {
-            it.stem for key, it in notes.items() if key not in own and (key in owned or key in self._files)
+            it.stem
+            for key, it in notes.items()
+            if key not in row_notes and (key in keys_of_all_rows or key in self._files)
         }
 
-        def free_stems() -> Iterator[str]:
+        def unused_stems() -> Iterator[str]:
             for number in count(1):
                 # Shorten a long name as if for ".docx", the longest extension, so that every format gets the
                 # same name.
@@ -206,38 +220,39 @@ class Exports:
                 if _stem_digest(stem) not in taken:
                     yield stem
 
-        tried = islice(free_stems(), _MAX_NAMES_TRIED if mine else 0)
-        stem = next((it for it in tried if _stem_digest(it) in mine), next(free_stems()))
+        tried = islice(unused_stems(), _MAX_NAMES_TRIED if earlier_stems else 0)
+        stem = next((it for it in tried if _stem_digest(it) in earlier_stems), next(unused_stems()))
         return self._study.exports / (stem + extension)
 
     def _record_export_and_delete_older(
-        self, path: Path, note: ExportNote, own: dict[str, ExportNote]
+        self, path: Path, note: ExportNote, row_notes: dict[str, ExportNote]
     ) -> None:
         """Saves the note for a row's export, and deletes its older exports, which may have real names."""
-        key, gone = export_note_key(self._study, path), []
-        for other_key, earlier in own.items():
+        key, obsolete_keys = export_note_key(self._study, path), []
+        for other_key, earlier in row_notes.items():
             other = self._files.get(other_key)
             if other is None or not other.exists():
-                gone.append(other_key)
+                obsolete_keys.append(other_key)
             elif earlier.recipe and earlier.matches_file(other) and self._is_outdated(other, path, note):
                 try:
                     other.unlink()
                 except OSError as error:
                     raise save_error(other, error) from error
-                gone.append(other_key)
+                obsolete_keys.append(other_key)
         with self._record.edit_notes() as notes:
-            for other_key in own.keys() & notes.keys():
+            for other_key in row_notes.keys() & notes.keys():
                 notes[other_key] = structs.replace(notes[other_key], holding=None)
             # Drop other notes that reserve this file name but have no file, such as those of a deleted row.
-            gone += (it for it in notes if notes[it].stem == note.stem and it not in self._files)
-            for other_key in gone:
+            obsolete_keys += (it for it in notes if notes[it].stem == note.stem and it not in self._files)
+            for other_key in obsolete_keys:
                 notes.pop(other_key, None)
             notes[key] = note
 
     def _is_outdated(self, other: Path, path: Path, note: ExportNote) -> bool:
+        """Whether `other`, an earlier export of a row, should be deleted now that its export is `path`."""
         if other == path:
             return note.holding is not None
-        return other not in self._current and (other.suffix == path.suffix or self._gate.is_on)
+        return other not in self._up_to_date and (other.suffix == path.suffix or self._gate.is_on)
 
 
 def _stem_digest(stem: str) -> str:

@@ -14,27 +14,29 @@ from engine.storage.atomic import fit_file_name, read_error
 from engine.study.study import OWN_FOLDER, Study, is_exports_folder
 
 MOST_FILES = 10_000
-DEEPEST = 3
+MAX_DEPTH = 3
 """How many levels of subfolders are searched for a study's files."""
-_MOST_NAMED = 20
-"""The most files that are reported by name in a folder that is too deep. With more, only the folder is."""
-_TEXTS = (
+_MAX_DEEP_FILES_LISTED = 20
+"""A folder that is nested too deep has its files reported one by one if it has at most this many."""
+_TRANSCRIPT_EXTENSIONS = (
     "stet json jsonl vtt srt sbv ass ssa ttml dfxp lrc txt md docx odt rtf pdf html htm otr csv tsv xlsx eaf "
     "cha textgrid trs exb ctm stm nlp xml"
 )
-_WANTED = frozenset((*EXTENSIONS, *(f".{extension}" for extension in _TEXTS.split())))
-_ADVICE = {
+_SUPPORTED_EXTENSIONS = frozenset(
+    (*EXTENSIONS, *(f".{extension}" for extension in _TRANSCRIPT_EXTENSIONS.split()))
+)
+_ADVICE_BY_EXTENSION = {
     **dict.fromkeys((".doc", ".docm", ".pages", ".wpd", ".gdoc"), "save it as .docx"),
     **dict.fromkeys((".xls", ".ods", ".numbers", ".gsheet"), "save it as .xlsx"),
     **dict.fromkeys((".zip", ".7z", ".rar", ".gz", ".tar"), "unpack it"),
 }
-CLUTTER = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
+SYSTEM_FILE_NAME = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
 """Matches the names of temporary and system files, such as ".DS_Store" or Word's "~$" lock files."""
 _WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
 """The Windows attributes of a cloud placeholder file: OFFLINE, RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS."""
 _MACOS_DATALESS = 0x40000000
 _INLINE_BYTES = 4096
-"""Some file systems store a file of up to this size with no disk block, as if it were a placeholder."""
+"""Some file systems store files up to this size with no disk block, just like a cloud placeholder."""
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,13 @@ def stem_of(name: str) -> str:
 
 def fit_path_name(name: str, ending: str) -> str:
     """Returns `name + ending`, with the last part of the path shortened to fit the file system's limit."""
-    folder, slash, own = name.rpartition("/")
-    return folder + slash + fit_file_name(own, ending)
+    folder, slash, last_part = name.rpartition("/")
+    return folder + slash + fit_file_name(last_part, ending)
 
 
 def _scan_folder(study: Study, found: FolderScan, prefix: str, depth: int) -> None:
     with os.scandir(study.folder / prefix) as listing:
-        items = [item for item in listing if not CLUTTER.fullmatch(item.name)]
+        items = [item for item in listing if not SYSTEM_FILE_NAME.fullmatch(item.name)]
     if depth and any(item.name == OWN_FOLDER for item in items):
         found.unused[prefix] = "it is a study of its own"
         return
@@ -93,11 +95,11 @@ def _scan_folder(study: Study, found: FolderScan, prefix: str, depth: int) -> No
         is_folder = item.is_dir(follow_symlinks=False)
         shown = _printable_file_name(name) + ("/" if is_folder else "")
         try:
-            if reason := _reason_in_name(item.name, is_folder):
+            if reason := _reason_to_skip_name(item.name, is_folder):
                 found.unused[shown] = reason
             elif not is_folder:
                 _add_file(found, name, item.stat())
-            elif depth < DEEPEST:
+            elif depth < MAX_DEPTH:
                 _scan_folder(study, found, shown, depth + 1)
             else:
                 found.unused |= _files_nested_too_deep(study.folder, name)
@@ -110,7 +112,7 @@ def _scan_folder(study: Study, found: FolderScan, prefix: str, depth: int) -> No
             )
 
 
-def _reason_in_name(name: str, is_folder: bool) -> str | None:
+def _reason_to_skip_name(name: str, is_folder: bool) -> str | None:
     if _printable_file_name(name) != name:
         return "its name has a character that Stet can't store; rename it"
     if name.startswith(".") and name.endswith(".icloud"):
@@ -128,11 +130,11 @@ def _add_file(found: FolderScan, name: str, status: os.stat_result) -> None:
         found.unused[f"{name}/"] = "it is a link to a folder, which a study does not follow"
     elif not stat.S_ISREG(status.st_mode):
         found.unused[name] = "it is not an ordinary file"
-    elif extension in _WANTED:
+    elif extension in _SUPPORTED_EXTENSIONS:
         version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         found.stamps[name] = FileStamp(version, _is_in_cloud(status))
-    elif extension in _ADVICE:
-        found.unused[name] = f"Stet can't read {extension} files; {_ADVICE[extension]}"
+    elif extension in _ADVICE_BY_EXTENSION:
+        found.unused[name] = f"Stet can't read {extension} files; {_ADVICE_BY_EXTENSION[extension]}"
     else:
         found.unused[name] = "its name does not end as a transcript's or a recording's does"
 
@@ -146,17 +148,19 @@ def _is_in_cloud(status: os.stat_result) -> bool:
 
 
 def _files_nested_too_deep(root: Path, folder: str) -> dict[str, str]:
+    """Maps each file in `folder` (or just the folder, if there are many) to a message that it is too deep."""
     paths = (
         Path(parent, name)
         for parent, _, names in os.walk(root / folder)
         for name in names
-        if not CLUTTER.fullmatch(name)
+        if not SYSTEM_FILE_NAME.fullmatch(name)
     )
     names = [
-        _printable_file_name(path.relative_to(root).as_posix()) for path in islice(paths, _MOST_NAMED + 1)
+        _printable_file_name(path.relative_to(root).as_posix())
+        for path in islice(paths, _MAX_DEEP_FILES_LISTED + 1)
     ]
-    reason = f"it lies more than {DEEPEST} folders down; move it up, or open its folder as a study"
-    return dict.fromkeys(names if len(names) <= _MOST_NAMED else [f"{folder}/"], reason)
+    reason = f"it lies more than {MAX_DEPTH} folders down; move it up, or open its folder as a study"
+    return dict.fromkeys(names if len(names) <= _MAX_DEEP_FILES_LISTED else [f"{folder}/"], reason)
 
 
 def _printable_file_name(name: str) -> str:

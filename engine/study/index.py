@@ -19,7 +19,7 @@ from engine.audio.files import is_recording
 from engine.errors import StetError
 from engine.study.entries import NAME_SEPARATOR, Entry, build_entries
 from engine.study.files import FileStamp, FolderScan, scan_study
-from engine.study.returns import Return, Returns
+from engine.study.returns import ReturnedExport, ReturnedExportFinder
 from engine.study.sentences import Sentence, normalise_for_search, sentences_of
 from engine.study.settings import MERGED, MISMATCHES
 from engine.study.study import Study
@@ -61,42 +61,43 @@ class Index:
             name: (stamp, msgspec.msgpack.decode(data, type=Summary)) for name, stamp, data in rows
         }
         self._speech: dict[str, list[tuple[int, str, bytes]]] = {}
-        self._seen: tuple[FolderScan, dict[str, str], list[str], list[str]] | None = None
+        self._last_state: tuple[FolderScan, dict[str, str], list[str], list[str]] | None = None
+        """The folder scan, edited exports and settings from which `entries` was last built."""
         self.entries: list[Entry] = []
         self.unused: dict[str, str] = {}
         """Maps each file that belongs to no row of the study to why it was skipped."""
-        self.returned: dict[str, Return] = {}
+        self.returned: dict[str, ReturnedExport] = {}
         """The skipped files that are Word exports of one of the study's rows, by file name."""
-        self._returns = Returns(study)
+        self._returns = ReturnedExportFinder(study)
 
     def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
         """Reads new and changed files, and returns whether there were any. `report` gets (done, total)."""
         with self._refreshing:
             settings = self.study.settings
-            seen = (
+            state = (
                 scan_study(self.study),
-                self._returns.among_exports(),
+                self._returns.changed_word_exports(),
                 settings[MISMATCHES],
                 settings[MERGED],
             )
-            is_changed = seen != self._seen
+            is_changed = state != self._last_state
             if is_changed or any(summary.is_locked for _, summary in self._files.values()):
-                is_changed |= self._reread_changed_files(seen[0], report)
+                is_changed |= self._reread_changed_files(state[0], report)
             if is_changed:
                 summaries = {name: summary for name, (_, summary) in self._files.items()}
                 entries, copies = build_entries(self.study, summaries)
                 versions = {name: version for name, (version, _) in self._files.items()}
-                if returned := self._returns.find(entries, versions, seen[1]):
+                if returned := self._returns.find(entries, versions, state[1]):
                     rest = {name: summary for name, summary in summaries.items() if name not in returned}
                     entries, copies = build_entries(self.study, rest)
                 reasons = {name: found.reason for name, found in returned.items()}
                 self.entries, self.returned = entries, returned
-                self.unused = dict(sorted((seen[0].unused | copies | reasons).items()))
-                self._seen = seen
+                self.unused = dict(sorted((state[0].unused | copies | reasons).items()))
+                self._last_state = state
             return is_changed
 
     def count(self, phrase: str, entries: Sequence[Entry], speaker: str | None = None) -> list[int]:
-        """Counts the uses of the phrase in each entry."""
+        """Returns the number of occurrences of the phrase in each entry."""
         wanted = _search_key(phrase)
         return [
             sum(keys.count(wanted) for _, _, keys in self._speech_rows(entry, speaker)) if wanted else 0
@@ -124,17 +125,17 @@ class Index:
     def _reread_changed_files(self, found: FolderScan, report: Callable[[int, int], object]) -> bool:
         """Rereads the files that have changed. Returns False if the result is the same as before."""
         stamps, before = _merge_meeting_stamps(self.study, found.stamps), dict(self._files)
-        # Clear `_seen` while reading, so that the next refresh runs again if this one is interrupted.
-        self._seen, seen = None, self._seen
-        due = [name for name, stamp in stamps.items() if self._needs_rereading(name, stamp)]
+        # Clear `_last_state` while reading, so that the next refresh runs again if this one is interrupted.
+        self._last_state, last_state = None, self._last_state
+        stale = [name for name, stamp in stamps.items() if self._needs_rereading(name, stamp)]
         for name in self._files.keys() - stamps.keys():
             self._store_file(name, None, ())
-        for done, name in enumerate(due):
-            report(done, len(due))
+        for done, name in enumerate(stale):
+            report(done, len(stale))
             summary, sentences = self._read_summary_and_sentences(name, stamps[name])
             if (file := (stamps[name].version, summary)) != before.get(name):
                 self._store_file(name, file, sentences)
-        self._seen = seen
+        self._last_state = last_state
         return self._files != before
 
     def _needs_rereading(self, name: str, stamp: FileStamp) -> bool:
@@ -144,6 +145,7 @@ class Index:
         )
 
     def _speech_rows(self, entry: Entry, speaker: str | None) -> list[tuple[int, str, bytes]]:
+        """Returns the entry's (id, speaker, normalised text) rows, for one speaker or, if None, for all."""
         with self._lock:
             if entry.file not in self._speech:
                 query = "SELECT id, speaker, keys FROM speech WHERE file = ?"
@@ -230,8 +232,8 @@ def _open_or_rebuild_database(path: Path) -> tuple[sqlite3.Connection, list[tupl
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
         for other in path.parent.iterdir():
-            is_earlier = other.suffix == path.suffix and not other.stem.endswith(f"-{_VERSION}")
-            if is_earlier or other.stat().st_mtime < time.time() - _KEPT_DAYS * 86_400:
+            is_other_version = other.suffix == path.suffix and not other.stem.endswith(f"-{_VERSION}")
+            if is_other_version or other.stat().st_mtime < time.time() - _KEPT_DAYS * 86_400:
                 other.unlink()
     for _ in range(2):
         with suppress(sqlite3.Error):
@@ -252,13 +254,13 @@ def _store_speech(
 ) -> None:
     keys, rows, turn = bytearray(), [], -1
     for sentence in sentences:
-        if sentence.speaker == speaker and (said := normalise_for_search(sentence.text).encode()):
+        if sentence.speaker == speaker and (normalised := normalise_for_search(sentence.text).encode()):
             # Stop a phrase from matching across two of a speaker's turns if someone else speaks in between.
             if sentence.turn > turn + 1:
                 keys += b" \n"
             turn = sentence.turn
             rows.append((len(keys), *sentence[:3], *sentence[4:]))
-            keys += said
+            keys += normalised
     speech = database.execute(
         "INSERT INTO speech VALUES (NULL, ?, ?, ?)", (name, speaker, bytes(keys + b" "))
     ).lastrowid
@@ -268,6 +270,7 @@ def _store_speech(
 
 
 def _search_key(phrase: str) -> bytes:
+    """Normalises a search phrase. If it ends in a space or punctuation, its last word must match in full."""
     keys = normalise_for_search(phrase)
     ends_a_word = keys and not phrase[-1].isalnum() and phrase[-1] not in "'’"
     return (f"{keys} " if ends_a_word else keys).encode()

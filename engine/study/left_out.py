@@ -12,10 +12,11 @@ from engine.study.files import case_insensitive_name
 from engine.study.settings import LEFT_OUT
 from engine.study.study import Study
 
-_FILE = "./"
+_FILE_KEY_PREFIX = "./"
 
 
 def left_out_of(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+    """Returns those of the entries that the user has left out of the study."""
     return list(_keys_by_entry(study, entries, study.settings[LEFT_OUT]))
 
 
@@ -25,6 +26,7 @@ def included_entries(study: Study, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
+    """Toggles whether `entry` is left out of the study."""
     _store_left_out(study, entries, entry)
 
 
@@ -33,22 +35,25 @@ def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
     _store_left_out(study, entries, None)
 
 
-def _store_left_out(study: Study, entries: Sequence[Entry], switched: Entry | None) -> None:
+def _store_left_out(study: Study, entries: Sequence[Entry], toggled: Entry | None) -> None:
+    """Rewrites the setting that lists the left-out rows. If `toggled` is given, that row is toggled."""
     study.reload()
     listed = study.settings[LEFT_OUT]
     keys = _keys_by_entry(study, entries, listed)
-    found = {key for own in keys.values() for key in own}
+    found = {key for entry_keys in keys.values() for key in entry_keys}
     # Keep the keys of missing files, so that a file that is away during a sync is still left out afterwards.
     stored = {key: identity for key, identity in listed.items() if key not in found}
-    out = {entry for entry in entries if (entry in keys) != (entry == switched)}
+    left_out = {entry for entry in entries if (entry in keys) != (entry == toggled)}
     # Don't store an identity that an included row shares. Otherwise deleting a left-out duplicate would make
     # the original look like its renamed copy, and be left out too.
-    shared = {entry.identity for entry in entries if entry not in out}
-    in_use = {entry.recording for entry in entries if entry not in out}
-    for entry in (entry for entry in entries if entry in out):
+    included_identities = {entry.identity for entry in entries if entry not in left_out}
+    in_use = {entry.recording for entry in entries if entry not in left_out}
+    for entry in (entry for entry in entries if entry in left_out):
         identity = entry.identity or next((listed[key] for key in keys.get(entry, ())), "")
-        own = (name for name in entry.files if name not in in_use)
-        stored |= {_FILE + name: "" if identity in shared else identity for name in own}
+        files = (name for name in entry.files if name not in in_use)
+        stored |= {
+            _FILE_KEY_PREFIX + name: "" if identity in included_identities else identity for name in files
+        }
     if stored != listed:
         study.settings[LEFT_OUT] = stored
 
@@ -59,20 +64,31 @@ def _keys_by_entry(
     """Maps each left-out row to the keys in `listed` (the stored setting) that refer to it."""
     if not listed:
         return {}
-    spelt = {case_insensitive_name(key): key for key in listed}
-    keys, present = dict[Entry, list[str]](), {_FILE + name for entry in entries for name in entry.files}
+    key_by_folded_name = {case_insensitive_name(key): key for key in listed}
+    keys, present = (
+        dict[Entry, list[str]](),
+        {_FILE_KEY_PREFIX + name for entry in entries for name in entry.files},
+    )
     for entry in entries:
-        for name in (entry.name, *(_FILE + name for name in entry.files)):
-            key = name if name in listed else spelt.get(case_insensitive_name(name))
+        for name in (entry.name, *(_FILE_KEY_PREFIX + name for name in entry.files)):
+            key = name if name in listed else key_by_folded_name.get(case_insensitive_name(name))
             if key is None or (key != name and key in present):
                 continue
             # A project's identity never changes. If it differs from the stored one, this is a new project
             # that reuses the name, and it is not left out.
-            if name != _FILE + entry.project or entry.identity in ("", listed[key]) or not listed[key]:
+            if (
+                name != _FILE_KEY_PREFIX + entry.project
+                or entry.identity in ("", listed[key])
+                or not listed[key]
+            ):
                 keys.setdefault(entry, []).append(key)
-    found = {key for own in keys.values() for key in own}
-    gone = [key for key in listed if key not in found and key.removeprefix(_FILE).startswith(study.prefix)]
-    for key in gone:
+    found = {key for entry_keys in keys.values() for key in entry_keys}
+    keys_of_missing_files = [
+        key
+        for key in listed
+        if key not in found and key.removeprefix(_FILE_KEY_PREFIX).startswith(study.prefix)
+    ]
+    for key in keys_of_missing_files:
         for entry in entries:
             if entry.identity and entry.identity == listed[key]:
                 keys.setdefault(entry, []).append(key)

@@ -12,12 +12,13 @@ from engine.study.files import case_insensitive_name, stem_of
 from engine.study.summary import Summary
 
 OTHER_WORDS = "it has other words"
+"""The reason shown to the user when ASR has found that a recording doesn't match a transcript."""
 _SLACK_SECONDS = 5
 """How many seconds a transcript's last timestamp may lie beyond the end of its recording."""
 _MAX_WORDS_PER_SECOND = 7
-_SAME_SECONDS = 1.0
+_MAX_DUPLICATE_LENGTH_DIFFERENCE = 1.0
 """Two recordings can be the same audio only if their lengths differ by at most this many seconds."""
-_SAME_LOUDNESS = 0.95
+_MIN_DUPLICATE_CORRELATION = 0.95
 """Two recordings can be the same audio only if their loudness curves correlate better than this."""
 
 
@@ -102,7 +103,7 @@ class Recordings:
 
 
 def obvious_mismatch_reason(text: Summary, recording: Summary) -> str | None:
-    """Returns why the recording can't be the transcript's, or None. It uses only checks that need no ASR."""
+    """Returns why the recording can't belong to the transcript, or None. It runs no speech recognition."""
     if recording.fault:
         return "it can't be read"
     if text.fingerprint:
@@ -114,15 +115,16 @@ def obvious_mismatch_reason(text: Summary, recording: Summary) -> str | None:
 
 
 def pair_key(text: Summary, recording: Summary) -> str:
+    """Returns the key under which a study remembers that this transcript and recording don't match."""
     return f"{text.source} {recording.fingerprint}"
 
 
 def _have_same_audio(first: Summary, second: Summary) -> bool:
-    if not first.fingerprint or abs(first.seconds - second.seconds) > _SAME_SECONDS:
+    if not first.fingerprint or abs(first.seconds - second.seconds) > _MAX_DUPLICATE_LENGTH_DIFFERENCE:
         return False
     length = min(len(first.loudness), len(second.loudness))
     try:
-        return correlation(first.loudness[:length], second.loudness[:length]) > _SAME_LOUDNESS
+        return correlation(first.loudness[:length], second.loudness[:length]) > _MIN_DUPLICATE_CORRELATION
     except StatisticsError:  # One of the recordings is silent, or its loudness has not been measured.
         return False
 

@@ -13,6 +13,7 @@ from engine.transcript.model import Comment
 
 
 def quotes_of_comments(study: Study, entries: Sequence[Entry]) -> Iterator[Source]:
+    """Yields each of the entries' transcripts that has comments."""
     for entry in entries:
         if entry.summary.comments:
             project = entry.load(study)[0]
@@ -24,11 +25,11 @@ def quotes_of_hits(study: Study, hits: Sequence[SearchHit]) -> Iterator[Source]:
 
     Comments are used because they stay on their passage when names are replaced with pseudonyms.
     """
-    for entry, own in groupby(hits, lambda hit: hit.entry):
+    for entry, entry_hits in groupby(hits, lambda hit: hit.entry):
         project = entry.load(study)[0]
         by_turn = {
             turn: tuple(Comment(hit.sentence.start, hit.sentence.end, "") for hit in found)
-            for turn, found in groupby(own, lambda hit: hit.sentence.turn)
+            for turn, found in groupby(entry_hits, lambda hit: hit.sentence.turn)
         }
         turns = (
             replace(turn, blocks=(replace(join(turn.blocks), comments=by_turn.get(number, ())),))

@@ -36,7 +36,7 @@ class TranscriptUses:
 
 
 def find_phrase_uses(study: Study, entry: Entry, phrase: str, speaker: str | None = None) -> TranscriptUses:
-    """Finds the phrase as whole words, ignoring marks and case."""
+    """Finds the phrase as whole words, ignoring punctuation and case."""
     project, fingerprint = entry.load(study)
     document, uses = Document(project.transcript, project.features), []
     for match in find_matches(document, Query(" ".join(phrase.split()), whole_word=True, over_marks=True)):
@@ -49,7 +49,7 @@ def find_phrase_uses(study: Study, entry: Entry, phrase: str, speaker: str | Non
 
 @dataclass
 class Replacement:
-    """One Replace across a study, which can be undone.
+    """One find-and-replace across a study's transcripts, which can be undone.
 
     A project that changed on disk since the search is skipped, and reported in `faults`.
     """
@@ -62,9 +62,11 @@ class Replacement:
 
     @property
     def files(self) -> int:
+        """The number of projects that were changed."""
         return len(self._written)
 
     def make(self, found: Sequence[TranscriptUses], chosen: Container[PhraseUse], text: str) -> None:
+        """Replaces the `chosen` uses of the phrase with `text`, and saves each changed project."""
         for each in found:
             if uses := [use for use in each.uses if use in chosen]:
                 try:
@@ -80,17 +82,17 @@ class Replacement:
             except StetError as error:
                 self.faults.append(str(error))
 
-    def _replace_in_transcript(self, each: TranscriptUses, uses: Sequence[PhraseUse], text: str) -> None:
-        document = Document(each.project.transcript, each.project.features)
+    def _replace_in_transcript(self, found: TranscriptUses, uses: Sequence[PhraseUse], text: str) -> None:
+        document = Document(found.project.transcript, found.project.features)
         # Capitalise a lower-case replacement where the old phrase began a sentence.
         texts = [
             change_letter_case(text[0], True) + text[1:] if text.islower() and _opens_sentence(use) else text
             for use in uses
         ]
         document.apply(replace_matches(document, [use.match for use in uses], texts))
-        path = self.study.folder / each.entry.project
+        path = self.study.folder / found.entry.project
         before = _read_bytes(path) if path.exists() else None
-        saved = save_project(replace(each.project, transcript=document.transcript), path, each.fingerprint)
+        saved = save_project(replace(found.project, transcript=document.transcript), path, found.fingerprint)
         self._written.append((path, before, saved.fingerprint))
         self.count += len(uses)
 

@@ -18,12 +18,17 @@ from engine.transcript.model import Transcript
 from engine.transcript.places import position_at_offset
 from engine.transcript.timing import time_at
 
-_BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
+_SENTENCE_BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
 _PIECE_LENGTH = 300
 """An overlong sentence, as in unpunctuated text, is cut into pieces of about this many characters."""
-_UNSPACED = rf"[[{UNSPACED_SCRIPTS}]--\p{{Tibetan}}]"
-"""Matches a character that is searched as a word. Tibetan is searched by its dotted syllables instead."""
-_SEARCH_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
+_UNSPACED_CHARACTER = rf"[[{UNSPACED_SCRIPTS}]--\p{{Tibetan}}]"
+"""Matches a character of a script without spaces, such as Chinese, which is searched as a word by itself.
+
+Tibetan is excluded, because its syllables are separated by dots and are searched as words.
+"""
+_SEARCH_WORD = regex.compile(
+    rf"(?V1)[{_UNSPACED_CHARACTER}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED_CHARACTER}]]+"
+)
 
 
 class Sentence(NamedTuple):
@@ -74,7 +79,7 @@ def sentences_of(transcript: Transcript, features: Set[Feature]) -> Iterator[Sen
 
 def _sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
     start = 0
-    for found in (*_BREAK.finditer(text), None):
+    for found in (*_SENTENCE_BREAK.finditer(text), None):
         end = len(text) if found is None else found.end(1) if found[1] else found.start()
         last_word = text[max(text.rfind(" ", start, end) + 1, start) : end]
         if found and found[1] == "." and language.is_abbreviation(last_word[:-1]):

@@ -14,7 +14,9 @@ SPEAKER_COUNT = Setting("study.speaker_count", 0)
 LISTENS = Setting("study.listen", False)
 """Whether to run speech recognition even on recordings that already have a transcript."""
 EXPORTS_ALL = Setting("study.export", True)
+"""Whether a batch run exports each transcript to the study's Exports folder."""
 OFFERED_LEARNING = Setting("study.offered_learning", False)
+"""Whether Stet has already offered to adapt its engine to this study."""
 LEFT_OUT = Setting("study.left_out", dict[str, str]())
 MISMATCHES = Setting("study.mismatches", list[str]())
 """The `pair_key` of each transcript and recording that speech recognition found not to match."""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from engine.storage.lists import ListFile
 
 OWN_FOLDER, EXPORTS = "Stet study", "Exports"
+"""The names of a study's subfolders for Stet's own files and for exports."""
 
 
 class MissingListError(StetError):
@@ -57,6 +58,7 @@ class Study:
             raise StetError(f"{folder}: there is no such folder")
         absolute = Path(os.path.abspath(folder))  # noqa: PTH100
         self.folder, self.opened = _enclosing_study(absolute) or (absolute, absolute)
+        """The study's root folder, and the folder that was opened: the root or one of its subfolders."""
         self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
         """The opened subfolder's path within the study, such as "wave 1/". It is "" for the whole study."""
         self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
@@ -66,6 +68,7 @@ class Study:
             self.own / "pseudonyms - REAL NAMES.txt",
         )
         self.learnt = self.own / "engine - REAL NAMES"
+        """The folder of the restoration engine that was adapted to this study."""
         self.voices = self.own / "voices - PERSONAL DATA.json"
         self.set_aside = self.own / "taken out of Exports - REAL NAMES"
         self.is_new = not any(_has_files(it) for it in (self.own, self.exports))
@@ -75,9 +78,9 @@ class Study:
 
     @staticmethod
     def folder_of(path: Path) -> Path | None:
-        """Returns the folder of the study that contains `path`, or None.
+        """Returns the folder of the study that contains `path`.
 
-        Files in Exports count as outside.
+        Returns None if there is none, or if `path` is in the study's Exports folder.
         """
         found = _enclosing_study(Path(os.path.abspath(path)))  # noqa: PTH100
         return found[0] if found else None
@@ -141,9 +144,11 @@ class Study:
         return ListFile(PSEUDONYMS, self.lists.pseudonyms)
 
     def in_language(self, transcript: Transcript) -> Transcript:
+        """Returns the transcript with the study's language, unless it has a language already."""
         return replace(transcript, language=transcript.language or self.language)
 
     def request(self) -> Request:
+        """Returns the `Request` for Restore, with the study's features, glossary and replacements."""
         from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
         from engine.storage.lists import ListFile
 
@@ -220,7 +225,7 @@ def with_study_folders(stem: str, path: Path | None) -> str:
 def refuse_among_exports(path: Path) -> None:
     """Raises StetError if `path` is inside a study's Exports folder.
 
-    Call it before saving a file that holds real names, because that folder gets shared.
+    Call it before saving a file that holds real names, because users share that folder with others.
     """
     spellings = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
     for folder in (folder for spelling in spellings for folder in spelling.parents):
@@ -231,7 +236,7 @@ def refuse_among_exports(path: Path) -> None:
 
 
 def is_exports_folder(study: Path, name: str) -> bool:
-    """Whether `name` in the study's folder is its Exports folder. On most disks "exports" is too."""
+    """Whether `name` in the study's folder is its Exports folder, allowing for case-insensitive disks."""
     is_named_so = name.casefold() == EXPORTS.casefold()
     return name == EXPORTS or (is_named_so and same_file(study / name, study / EXPORTS))
 
@@ -247,7 +252,7 @@ def _is_study(folder: Path) -> bool:
 
 
 def _enclosing_study(path: Path) -> tuple[Path, Path] | None:
-    """Returns the folder of the nearest study that contains `path`, and `path` as a path in that folder.
+    """Returns (folder of the nearest study that contains `path`, `path` spelt so as to lie under it).
 
     Links are resolved if necessary. Returns None if `path` is in no study, or is in its Exports folder.
     """

@@ -37,6 +37,7 @@ class Stage(StrEnum):
 class Summary(Struct, frozen=True, array_like=True):
     stage: Stage = Stage.NOT_TRANSCRIBED
     checks: int = 0
+    """The number of likely errors in the transcript that the user has yet to review."""
     seconds: float = 0.0
     words: int = 0
     speakers: tuple[str, ...] = ()
@@ -51,10 +52,7 @@ class Summary(Struct, frozen=True, array_like=True):
     audio: str = ""
     """The path of the recording that a project links to."""
     fingerprint: str = ""
-    """A recording's fingerprint.
-
-    For a project, the fingerprint of the recording that it was processed with.
-    """
+    """The fingerprint of the recording or, for a project, of the recording that it was processed with."""
     has_times: bool = False
     """Whether there are times for words or cues, and not only for turns."""
     is_transcribed: bool = False
@@ -62,6 +60,7 @@ class Summary(Struct, frozen=True, array_like=True):
     loudness: bytes = b""
     """The levels in decibels of a recording's first minute, used to recognise it in another file format."""
     fault: str = ""
+    """Why the file could not be read, or ""."""
     is_locked: bool = False
     """Whether `fault` is a system error that may be temporary, such as a lock. The file is then retried."""
     is_in_cloud: bool = False
@@ -71,7 +70,7 @@ class Summary(Struct, frozen=True, array_like=True):
 
 
 def summary_of(project: Project) -> Summary:
-    turns, heard = project.transcript.turns, project.asr_result or project.voices
+    turns, audio_analysis = project.transcript.turns, project.asr_result or project.voices
     blocks = [block for turn in turns for block in turn.blocks]
     checks = sum(len(open_checks(block, project.features, LIKELY_RISK)) for block in blocks)
     return Summary(
@@ -84,7 +83,7 @@ def summary_of(project: Project) -> Summary:
         text_digest(project.source),
         _content_digest(project.source),
         str(project.audio or ""),
-        heard.recording if heard else "",
+        audio_analysis.recording if audio_analysis else "",
         any(block.words or block.cues for block in blocks),
         project.is_transcribed,
     )
@@ -132,8 +131,8 @@ def _content_digest(transcript: Transcript) -> str:
             turn.speaker,
             turn.text,
             [float(time or 0) for time in (turn.begins, turn.ends)],
-            # Hash only the valid times, because a project drops the others and its hash must match its
-            # source's.
+            # Saving a project drops invalid times. Drop them here too, so that a project gets the same hash
+            # as the file that it was made from.
             [time for block in turn.blocks for time in _start_times_in(drop_what_does_not_fit(block))],
             [comment.text for block in turn.blocks for comment in block.comments],
         )
@@ -163,5 +162,5 @@ def _stage_of_project(project: Project, checks: int) -> Stage:
         return Stage.NOT_RESTORED
     tally = Tally()
     tally.replace_blocks((), blocks)
-    is_open = project.is_unread or checks or tally.stops(project.features)
-    return Stage.CHECKS_LEFT if is_open else Stage.DONE
+    needs_review = project.is_unread or checks or tally.stops(project.features)
+    return Stage.CHECKS_LEFT if needs_review else Stage.DONE

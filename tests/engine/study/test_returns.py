@@ -8,7 +8,7 @@ import pytest
 from engine.formats.reading import read
 from engine.formats.writing import to_bytes
 from engine.study.index import Index
-from engine.study.returns import Return, ReturnState
+from engine.study.returns import ReturnedExport, ReturnState
 from engine.study.study import Study
 from tests.engine.cli.terminal import in_process
 from tests.engine.formats.returned.reviewer import Reviewer
@@ -36,7 +36,10 @@ def test_a_returned_file_is_no_interview_and_no_failure_wherever_it_is_put(study
         sent.write_bytes(to_bytes(read(study.folder / "ana.stet"), ".docx"))
     path = Reviewer(sent).change("Hull", "York").save(study.folder / place)
     returned = path.read_bytes()
-    assert listed(study) == ([("ana", ""), ("ben", "")], {place: Return("ana.stet", ReturnState.WAITING)})
+    assert listed(study) == (
+        [("ana", ""), ("ben", "")],
+        {place: ReturnedExport("ana.stet", ReturnState.WAITING)},
+    )
     assert not any(outcome.fault for outcome in brought_forward(study).values())
     assert path.read_bytes() == returned
 
