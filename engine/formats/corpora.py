@@ -17,7 +17,7 @@ ABANDONED = "reparandum"
 CRUTCH = "crutch"
 """The label of a filler phrase such as "you know"."""
 UNSURE = "unsure"
-"""The label of a word when the corpus doesn't show whether it is a disfluency."""
+"""The label of a word for which the corpus doesn't say whether it is a disfluency."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,9 @@ class CorpusTurn:
 
 
 def read_documents(path: Path, field: str = "turns") -> Iterator[list[CorpusTurn]]:
-    """Yields each document's turns.
+    """Yields each document's turns, which are read from the JSON key `field`.
 
-    `field` is the JSON key to read. Corpora that pair speech with an edited version have the latter in
-    "clean".
+    Corpora that pair speech with an edited version have the edited turns under "clean".
     """
     return (turns for _, turns in read_named_documents(path, field))
 

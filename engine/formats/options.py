@@ -1,7 +1,8 @@
 """The options of an export. Each format uses those that apply to it.
 
-An option is declared once, as a field. Its command-line flag, its stored setting and its control in a dialog
-derive from that: `turn_numbers` is `--turn-numbers` and `export.turn_numbers`.
+An option is declared once, as a field of `ExportOptions`. Its command-line flag, its stored setting and its
+control in a dialog are generated from the field: `turn_numbers` gives `--turn-numbers` and
+`export.turn_numbers`.
 """
 
 from collections.abc import Callable, Mapping, Set
@@ -47,7 +48,7 @@ class Option:
     label: str = ""
     """Its label in a dialog, with & before the shortcut letter."""
     first: bool | str | None = None
-    """The initial stored value in the window and in a study. None means that the option is not stored."""
+    """The default of the option's stored setting, for the user and for a study. None if it isn't stored."""
     parse: Callable[[str], object] | None = None
     """Converts typed or stored text to a value, and raises ValueError if the text is invalid."""
     metavar: str = "TEXT"
@@ -75,7 +76,7 @@ def _parse_line_length(text: str) -> int:
 
 @dataclass(frozen=True)
 class Details:
-    """The block under a Word file's title. A line with no text is left out."""
+    """The date, place and participants shown under a Word file's title. An empty field is left out."""
 
     date: Annotated[
         str, Option("In Word, for a block under the title.", "D&ate", parse=str, word_only=True)
@@ -119,7 +120,10 @@ class ExportOptions:
             word_only=True,
         ),
     ] = False
-    """Narrows `track_changes`, and does nothing without it. The flag switches both on."""
+    """Limits `track_changes` to changed words and places that need review.
+
+    It does nothing unless `track_changes` is set. Its command-line flag sets both.
+    """
     layout: Annotated[
         Layout,
         Option(
@@ -218,7 +222,7 @@ class ExportOptions:
     adapt_template: "Callable[[Document], None] | None" = None
     """A hook that gets the Word template after its body is cleared and before its placeholders are filled."""
     name: str | None = None
-    """The opened file's name without its extension. It heads a Word file that has no other title."""
+    """The opened file's name without its extension. A Word export uses it if there is no title."""
 
 
 DEFAULT_OPTIONS = ExportOptions()

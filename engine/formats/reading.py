@@ -67,7 +67,10 @@ def read_pasted(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
 
 
 def read_together(paths: Sequence[Path], warn: Callable[[str], None] | None = None) -> Transcript:
-    """Returns the transcript in `paths`. `warn` is called if anything was left out or may be misread."""
+    """Returns the transcript in one file, or in the files of one AMI or ICSI meeting.
+
+    `warn` is called if anything was left out or may be misread.
+    """
     project = open_files(paths)
     if warn and project.notice:
         warn(f"{paths[0]}: {project.notice}")
@@ -96,6 +99,7 @@ def meeting_name(path: Path) -> str | None:
 
 
 def _require_one_transcript(paths: Sequence[Path]) -> list[Path]:
+    """Returns the paths without duplicates. Raises StetError unless they form exactly one transcript."""
     groups = group_meetings(paths)
     if len(groups) != 1:
         names = ", ".join(path.name for path in dict.fromkeys(paths))

@@ -1,4 +1,4 @@
-"""Takes back a Word export that someone has edited: finds what was sent, and merges the changes."""
+"""Merges an edited Word export into its project, by comparing it with the text that was exported."""
 
 from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
@@ -20,11 +20,16 @@ from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.unrecorded import guess_exported_version
 from engine.transcript.merging.versions import Version, Word, share_of_common_words, text_of, words_of
 
-_ALIKE_WITH_RECORD, _ALIKE_WITHOUT_RECORD, _ALIKE_WITH_OTHER_RECORD = 0.1, 0.5, 0.8
-"""The least share of words that the file must have in common with the transcript that it is merged into."""
+_MIN_OVERLAP_WITH_RECORD, _MIN_OVERLAP_NO_RECORD, _MIN_OVERLAP_OTHER_RECORD = 0.1, 0.5, 0.8
+"""The least share of words that a Word file must have in common with a project to count as its export.
+
+It depends on whether the file embeds this project's `ExportedTextRecord`, no record, or another project's.
+"""
 
 
 class ReturnedFile:
+    """A Word file that may be an export from Stet, which a reviewer has edited and sent back."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
@@ -39,7 +44,7 @@ class ReturnedFile:
 
     @property
     def is_export(self) -> bool:
-        """Whether Stet wrote it, as its record or its styles show."""
+        """Whether Stet wrote the file, judging by its embedded export record or its paragraph styles."""
         return self.has_record or any(style.endswith("speech") for style in styles_in_use(self._package))
 
     @property
@@ -47,46 +52,53 @@ class ReturnedFile:
         return text_of(self._returned.words)
 
     def has_record_of(self, project: Project) -> bool:
+        """Whether the file's embedded export record was written by this project."""
         return read_record(self._package, project) is not None
 
     def is_edited(self, project: Project) -> bool:
-        """Whether it differs from what was sent or, if that is not recorded, from the transcript."""
+        """Whether the file differs from its embedded export record or, if it has none, the transcript."""
         record = read_record(self._package, project)
         if record is None:
             return self.merged_into(project, "").transcript != project.transcript
         return record != ExportedTextRecord.of(self._returned, record.features, record.pseudonyms)
 
     def is_from(self, project: Project) -> bool:
-        """Whether it is an export of this project's transcript."""
+        """Whether the file is an export of this project's transcript, judging by the words they share."""
         if record := read_record(self._package, project):
             return (
                 share_of_common_words(record.version.words, self._without_tracked_changes.words)
-                >= _ALIKE_WITH_RECORD
+                >= _MIN_OVERLAP_WITH_RECORD
             )
-        least = _ALIKE_WITH_OTHER_RECORD if self.has_record else _ALIKE_WITHOUT_RECORD
+        least = _MIN_OVERLAP_OTHER_RECORD if self.has_record else _MIN_OVERLAP_NO_RECORD
         return (
-            share_of_common_words(self._likeliest_export(project)[1], self._without_tracked_changes.words)
+            share_of_common_words(
+                self._guess_export_features(project)[1], self._without_tracked_changes.words
+            )
             >= least
         )
 
     def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
-        """`name` is the project's, for the refusal. `listed` maps pseudonyms to real names."""
+        """Merges the file's changes into the project's transcript.
+
+        Raises StetError if it isn't an export of that. `name` is the project's name, for the error message.
+        `listed` maps pseudonyms to real names.
+        """
         if not self.is_from(project):
             raise StetError(f"{self.path}: it is not an export of {name}, so nothing was merged")
         features: Set[Feature]
         if record := read_record(self._package, project):
-            # The list counts only if the export had pseudonyms.
+            # Ignore the pseudonym list if the file was exported with real names.
             pseudonym_map = PseudonymMap(record.pseudonyms, listed if record.pseudonyms else {})
             features, sent = record.features, record.version
             if record.headings:
                 restore_lost_styles(self._package, record.headings)
                 self._returned = ReviewedWordFile(self._package).version
         else:
-            pseudonym_map, features = PseudonymMap((), listed), self._likeliest_export(project)[0]
+            pseudonym_map, features = PseudonymMap((), listed), self._guess_export_features(project)[0]
             sent = guess_exported_version(
                 project.transcript, project.source, features, self._without_tracked_changes, pseudonym_map
             )
-        # A file tells who saved it last, but an untracked change may be the work of anyone before.
+        # Untracked changes have no known author: they may predate the person who last saved the file.
         author = f"Unknown (saved by {self._saved_by})" if self._saved_by else UNKNOWN_AUTHOR
         comparison = Comparison(
             project.transcript.turns, features, sent, self._returned, pseudonym_map, author
@@ -98,12 +110,16 @@ class ReturnedFile:
         """The file with the reviewers' tracked changes rejected."""
         return ReviewedWordFile(self._package, accepts=False).version
 
-    def _likeliest_export(self, project: Project) -> tuple[Set[Feature], list[Word]]:
-        """The features with which the transcript reads most like the file, and its words with those."""
+    def _guess_export_features(self, project: Project) -> tuple[Set[Feature], list[Word]]:
+        """Guesses which features the file was exported with.
+
+        Returns them, and the words they would export.
+        """
         texts = [word.text for word in self._without_tracked_changes.words]
 
         def distance_from_file(export: tuple[Set[Feature], list[Word]]) -> int:
-            # A deleted passage counts once, or the features that give it the fewest words would win.
+            # A passage missing from the file costs 1, whatever its length. Otherwise the features that remove
+            # the most words would always seem closest.
             runs = align([word.text for word in export[1]], texts)
             return sum(1 + len(run.second) for run in runs if not run.is_same)
 

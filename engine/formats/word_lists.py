@@ -10,7 +10,7 @@ LONGEST_TERM = 200
 
 LONGEST_LINE = 200
 MOST_LINES = 20_000
-_SIGN = re.compile(r"=>|=|->|→|\t")
+_REPLACEMENT_SEPARATOR = re.compile(r"=>|=|->|→|\t")
 """Matches the separator in a replacement: "=", an arrow, or a tab between pasted spreadsheet columns."""
 
 Replacement = tuple[str, str]
@@ -37,7 +37,10 @@ def _parse_replacement_lines(lines: Sequence[Line]) -> Iterator[tuple[int, Repla
 def _parse_replacement_line(line: str) -> Replacement | InvalidLine:
     if len(line) > LONGEST_LINE:
         return InvalidLine(f"is over {LONGEST_LINE} characters long")
-    sides = (" ".join(side.split()).strip('"“”') for side in _SIGN.split(re.sub(r"^\s*[-*•] ", "", line)))
+    sides = (
+        " ".join(side.split()).strip('"“”')
+        for side in _REPLACEMENT_SEPARATOR.split(re.sub(r"^\s*[-*•] ", "", line))
+    )
     match [side.strip() for side in sides if side.strip()]:
         case [said, written] if find_words(said):
             return said, written

@@ -1,8 +1,8 @@
-"""The record in a Word export of what was exported, by which a merge tells who changed what.
+"""Embeds a record of the exported text in a Word file, so that a later merge can tell what was changed.
 
-It holds only what the file showed when it was written. It is encrypted with a key made from the text that
-the project was opened from, so words that a reviewer deletes can't be read from it by whoever gets the file
-next. It lies in a custom XML part, which Word and LibreOffice keep when they save.
+The record holds only what the file showed when it was written. It is encrypted with a key derived from the
+project's original text, so that later recipients can't recover words that a reviewer has deleted. It is
+stored in a custom XML part, which Word and LibreOffice keep when they save.
 """
 
 import hashlib
@@ -31,7 +31,7 @@ _NAMESPACE = "urn:stet:export:1"
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PROPERTIES_TYPE = "application/vnd.openxmlformats-officedocument.customXmlProperties+xml"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_BYTES_IN_AN_ELEMENT = 30_000
+_BYTES_PER_ELEMENT = 30_000
 
 
 class ExportedTextRecord(msgspec.Struct, frozen=True):
@@ -64,13 +64,13 @@ class ExportedTextRecord(msgspec.Struct, frozen=True):
 
 
 def with_record(data: bytes, project: Project, features: Set[Feature], pseudonyms: Iterable[str]) -> bytes:
-    """Adds the record to a finished Word file. A project with nothing to make a key of gets none."""
+    """Returns the Word file with the record embedded, or unchanged if the project has no encryption key."""
     if (key := _encryption_key(project)) is None:
         return data
-    record = ExportedTextRecord.of(_read_own_export(data), features, pseudonyms)
+    record = ExportedTextRecord.of(_parse_export_incrementally(data), features, pseudonyms)
     salt = secrets.token_bytes(16)
     sealed = _apply_stream_cipher(zlib.compress(msgspec.json.encode(record)), key, salt)
-    pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))
+    pieces = (sealed[at : at + _BYTES_PER_ELEMENT] for at in range(0, len(sealed), _BYTES_PER_ELEMENT))
     content = "".join(f'<data hex="{piece.hex()}"/>' for piece in pieces)
     signature = hmac.digest(key, salt + sealed, "sha256").hex()
     return _add_custom_xml_part(
@@ -78,8 +78,8 @@ def with_record(data: bytes, project: Project, features: Set[Feature], pseudonym
     )
 
 
-def _read_own_export(data: bytes) -> Version:
-    """Reads one paragraph or table row at a time: the whole tree would take fifteen times the XML's size."""
+def _parse_export_incrementally(data: bytes) -> Version:
+    """Parses a Word export one paragraph or row at a time, as a whole tree needs 15 times the XML's size."""
     from lxml import etree
 
     def paragraphs_and_rows(part: IO[bytes]) -> Iterator[Element]:
@@ -94,12 +94,12 @@ def _read_own_export(data: bytes) -> Version:
 
 
 def has_record(package: OfficePackage) -> bool:
-    return _read_sealed_record(package) is not None
+    return _read_encrypted_record(package) is not None
 
 
 def read_record(package: OfficePackage, project: Project) -> ExportedTextRecord | None:
-    """None if the file has no record, or one that another project made."""
-    key, found = _encryption_key(project), _read_sealed_record(package)
+    """Decrypts the file's record. Returns None if it has none, or if another project wrote it."""
+    key, found = _encryption_key(project), _read_encrypted_record(package)
     if key is None or found is None:
         return None
     salt, signature, sealed = found
@@ -112,8 +112,8 @@ def read_record(package: OfficePackage, project: Project) -> ExportedTextRecord 
         return None
 
 
-def _read_sealed_record(package: OfficePackage) -> tuple[bytes, bytes, bytes] | None:
-    """The salt, signature and encrypted content of the file's record."""
+def _read_encrypted_record(package: OfficePackage) -> tuple[bytes, bytes, bytes] | None:
+    """Returns the salt, signature and encrypted content of the file's record, or None."""
     for part in map(package.part, package.related_part_names("customXml").values()):
         if part is not None and part.tag == f"{{{_NAMESPACE}}}export":
             fields = (
@@ -130,7 +130,10 @@ def _read_sealed_record(package: OfficePackage) -> tuple[bytes, bytes, bytes] | 
 
 
 def _encryption_key(project: Project) -> bytes | None:
-    """A key that stays the same for all of a project's life, saved or not."""
+    """Derives a key from the project's original text or else its recording, neither of which ever changes.
+
+    Returns None if the project has neither.
+    """
     opened = "\n".join(turn.text for turn in project.source.turns).strip()
     secret = opened or (project.asr_result and str(project.asr_result.recording))
     return hashlib.sha256(secret.encode(errors="replace")).digest() if secret else None
@@ -143,7 +146,7 @@ def _apply_stream_cipher(data: bytes, key: bytes, salt: bytes) -> bytes:
 
 
 def _add_custom_xml_part(data: bytes, xml: str) -> bytes:
-    """Adds a custom XML part. The file has no other, since an export keeps none of a template's."""
+    """Adds a custom XML part to a Word file. The name "item1" is free, as exports drop a template's parts."""
     link = f'<Relationship Id="stetExport" Type="{_LINKS}/customXml" Target="../customXml/item1.xml"/>'
     kind = f'<Override PartName="/customXml/itemProps1.xml" ContentType="{_PROPERTIES_TYPE}"/>'
     parts = {

@@ -71,7 +71,10 @@ def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
 
 
 def known_extension(extension: str, named: object = None) -> str:
-    """Normalises `docx` or `.DOCX` to `.docx`. If unsupported, raises an error that starts with `named`."""
+    """Normalises `docx` or `.DOCX` to `.docx`. Raises StetError if Stet can't write that format.
+
+    The error message starts with `named`, or else with the extension.
+    """
     known = [*FORMATS, PROJECT_EXTENSION]
     dotted = "." + extension.lower().removeprefix(".")
     if dotted not in known:
@@ -100,7 +103,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _without_emptied_turns(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
-    """Drops the turns whose words are all removed, and joins a story around a removed murmur.
+    """Drops the turns whose words are all removed, and rejoins a turn that a removed "mm-hm" interrupted.
 
     An emptied turn is kept if the format still shows its heading, comment or tracked deletion.
     """

@@ -1,4 +1,4 @@
-"""Encodes transcripts as a project file's JSON, a turn on each line. It writes only what can be loaded."""
+"""Encodes transcripts as a project file's JSON, one turn per line, omitting data that wouldn't load."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ from engine.transcript.model import Block, MarksBy, Transcript, Turn
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 _OPTIONAL_CHECK_FIELDS = "heard", "feature", "begins", "ends", "author", "revision", "voices", "proposed_name"
-_OPTIONAL_FIELDS = ("cause", "before_name", "takes_gap_before", "author")
+_OPTIONAL_SUGGESTION_FIELDS = ("cause", "before_name", "takes_gap_before", "author")
 """The fields of a suggestion that are written only if they are set."""
 _Part = TypeVar("_Part", Turn, Block)
 
@@ -38,10 +38,10 @@ class Encoder:
     def __init__(self) -> None:
         self._last: dict[int, _CachedJson] = {}
 
-    def pieces(
+    def encode_in_pieces(
         self, heading: Mapping[str, object], parts: Mapping[str, Transcript], left_out: LeftOut
     ) -> list[bytes]:
-        """Returns the pieces of one JSON object, with the fields of `heading` and then those of `parts`.
+        """Returns one JSON object as a list of byte strings: the fields of `heading`, then those of `parts`.
 
         Data that the loader would reject is not written, and is counted in `left_out`.
         """
@@ -76,8 +76,8 @@ class Encoder:
 def _transcript_metadata(transcript: Transcript) -> dict[str, object]:
     """Returns the transcript's fields other than its turns. Settings left on automatic are omitted."""
     choices = {"marks_by": transcript.marks_by, "language": transcript.language}
-    made = {name: value for name, value in choices.items() if value not in (MarksBy.AUTO, None)}
-    return {"title": transcript.title, "speakers": transcript.speakers, **made}
+    explicit = {name: value for name, value in choices.items() if value not in (MarksBy.AUTO, None)}
+    return {"title": transcript.title, "speakers": transcript.speakers, **explicit}
 
 
 def _encode_turn(turn: Turn) -> _CachedJson:
@@ -94,16 +94,16 @@ def _encode_turn(turn: Turn) -> _CachedJson:
 
 
 def _encode_and_verify_block(block: Block) -> _CachedJson:
-    """Encodes the block and reads it back. If that loses anything, what was read is written instead."""
+    """Encodes the block and decodes it again. If that drops invalid data, the decoded block is encoded."""
     left_out, data = LeftOut(), _block_json(block)
-    read = convert(json.loads(data), StoredBlock).block(left_out)
+    read = convert(json.loads(data), StoredBlock).to_block(left_out)
     return _CachedJson(block, data if read == block else _block_json(read), +left_out)
 
 
 def _block_json(block: Block) -> bytes:
-    fields = to_builtins(block, enc_hook=float)  # The hook takes NumPy's floats.
+    fields = to_builtins(block, enc_hook=float)  # The hook converts NumPy floats.
     for suggestion in fields["suggestions"]:
-        for name in _OPTIONAL_FIELDS:
+        for name in _OPTIONAL_SUGGESTION_FIELDS:
             if not suggestion[name]:
                 del suggestion[name]
     for entry, name in (

@@ -67,7 +67,7 @@ class Project:
     is_restored: bool = False
     """Whether Restore has run over the whole transcript, or the user has marked it as done."""
     is_unread: bool = False
-    """Whether Stet restored the project unattended, and no person has saved it since."""
+    """Whether Stet ran Restore on the project unattended, and the user has not saved it since."""
 
     @classmethod
     def of_recording(cls, audio: Path) -> "Project":
@@ -105,7 +105,7 @@ class SaveResult:
 
 @dataclass(frozen=True)
 class Origin:
-    """The files that an open transcript came from and is saved in. Pasted text has none."""
+    """The files that an open transcript was imported from and is saved to. For pasted text, all are empty."""
 
     inputs: tuple[Path, ...] = ()
     """The file that was imported or, for an AMI or ICSI meeting, the files."""
@@ -175,7 +175,7 @@ def encode_project(
     }
     parts = {"transcript": project.transcript, "source": project.source}
     left_out = LeftOut()
-    pieces = (encoder or Encoder()).pieces(heading, parts, left_out)
+    pieces = (encoder or Encoder()).encode_in_pieces(heading, parts, left_out)
     return pieces, left_out_notice(left_out)
 
 
@@ -199,7 +199,7 @@ def parse_project(data: bytes, path: Path) -> Project:
     if not is_valid_path(stored.audio or ""):
         raise StetError(f'{path}: the project is damaged: "audio" is not a path')
     left_out = LeftOut()
-    transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
+    transcript, source = stored.transcript.to_transcript(left_out), stored.source.to_transcript(left_out)
     audio = Path(os.path.normpath(_real_parent_folder(path) / stored.audio)) if stored.audio else None
     return Project(
         transcript,

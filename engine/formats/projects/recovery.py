@@ -26,6 +26,7 @@ from engine.storage.atomic import atomic_save, read_error, save_error
 VERSION = 3
 """The snapshot format's version. Raise it with the project's, so that old releases skip new snapshots."""
 FOLDER_VARIABLE = "STET_RECOVERY_DIR"
+"""The environment variable that overrides where recovery snapshots are stored."""
 
 _SNAPSHOT = "snapshot"
 _PREFIX = "window-"
@@ -124,6 +125,7 @@ class RecoveryStore:
 
 
 def _claim_snapshot(folder: Path) -> Abandoned | None:
+    """Locks and returns the snapshot in `folder`, or returns None if it is in use or can't be read."""
     lock, path = _lock_for(folder), folder / _SNAPSHOT
     try:
         lock.acquire()

@@ -1,8 +1,8 @@
-"""The fields of a project file, and the transcript that they make.
+"""The structure of a project file's JSON, and its conversion to a transcript.
 
-A fault in the text or the speakers refuses the file. A faulty suggestion, time or comment is only left out.
-msgspec checks what `json` has parsed, since its own parser refuses a whole file for one NaN or half a
-surrogate pair.
+Invalid text or speakers make the whole file fail to load. An invalid suggestion, time or comment is only
+dropped. The file is parsed with `json` and then validated with msgspec, because msgspec's own parser rejects
+a whole file for one NaN or lone surrogate.
 """
 
 import os
@@ -39,9 +39,9 @@ from engine.transcript.speaker_embeddings import (
 from engine.transcript.suggestion import Suggestion
 
 LeftOut = Counter[str]
-"""How many of each kind of entry, such as "suggestion", were damaged or didn't fit their text."""
+"""Counts the entries that were dropped as invalid, by kind, such as "suggestion" or "comment"."""
 
-_LONGEST = 24 * 3600
+_MAX_RECORDING_SECONDS = 24 * 3600
 """The seconds of the longest recording that Stet opens."""
 _Entry = TypeVar("_Entry")
 
@@ -55,7 +55,8 @@ class StoredBlock(Struct):
     checks: list[object] | None = None
     names: list[object] | None = None
 
-    def block(self, left_out: LeftOut) -> Block:
+    def to_block(self, left_out: LeftOut) -> Block:
+        """Converts this to a `Block`. Invalid entries are dropped, and counted in `left_out`."""
         words, cues = _valid_entries(self.words, TimedWord), _valid_entries(self.cues, Cue)
         block = drop_what_does_not_fit(
             Block(
@@ -85,8 +86,8 @@ class StoredTurn(Struct):
     headings: tuple[Heading, ...] = ()
     confirmed: list[object] | None = None
 
-    def turn(self, left_out: LeftOut) -> Turn:
-        blocks = tuple(stored.block(left_out) for stored in self.blocks)
+    def to_turn(self, left_out: LeftOut) -> Turn:
+        blocks = tuple(stored.to_block(left_out) for stored in self.blocks)
         begins, ends = valid_time(self.begins, left_out), valid_time(self.ends, left_out)
         headings = tuple(Heading.of(it.text, it.level) for it in self.headings)
         confirmed = tuple(filter(is_valid_span, _valid_entries(self.confirmed, tuple[float, float])))
@@ -100,13 +101,13 @@ class StoredTranscript(Struct):
     marks_by: MarksBy = MarksBy.AUTO
     language: str | None = None
 
-    def transcript(self, left_out: LeftOut) -> Transcript:
-        turns = tuple(item.turn(left_out) for item in self.turns)
+    def to_transcript(self, left_out: LeftOut) -> Transcript:
+        turns = tuple(item.to_turn(left_out) for item in self.turns)
         return Transcript(turns, self.title, self.speakers or (), self.marks_by, language_code(self.language))
 
 
 class ProjectVersion(Struct):
-    """Read first, since a later version may have other fields."""
+    """Only a project's version number. It is validated first, as a newer version may have other fields."""
 
     stet_project: Annotated[int, Meta(ge=1)]
 
@@ -123,17 +124,18 @@ class StoredProject(ProjectVersion):
 
 
 def valid_asr_result(stored: object, transcript: Transcript, source: Transcript) -> AsrResult | None:
-    """None if it is damaged, since recognising the recording again makes it anew."""
+    """Returns the stored ASR result, or None if it is damaged. That is no error, as ASR can be rerun."""
     result = next(_valid_entries([stored], AsrResult), None)
     if result is None or not all(
-        0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in result.words
+        0 <= it.begins <= it.ends <= _MAX_RECORDING_SECONDS and 0 <= it.confidence <= 1 and it.text
+        for it in result.words
     ):
         return None
-    if not all(0 <= region.begins <= region.ends <= _LONGEST for region in result.speech):
+    if not all(0 <= region.begins <= region.ends <= _MAX_RECORDING_SECONDS for region in result.speech):
         return None
     if isinstance(stored, dict) and "is_source" in stored:
         return result
-    # Older projects don't record this. In them, an empty source shows that Stet transcribed the text.
+    # Older projects don't store `is_source` (whether Stet transcribed the text), so infer it.
     if result.is_finished:
         is_source = source.marks_by is MarksBy.RECOGNISER or not any(turn.text for turn in source.turns)
     else:
@@ -142,7 +144,7 @@ def valid_asr_result(stored: object, transcript: Transcript, source: Transcript)
 
 
 def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
-    """None if they are damaged, since diarizing the recording again makes them anew."""
+    """Returns the stored speaker embeddings, or None if they are damaged. Diarization can recreate them."""
     voices = next(_valid_entries([stored], SpeakerEmbeddings), None)
     if voices is None or not 0 <= voices.channels <= MOST_SPEAKERS:
         return None
@@ -153,21 +155,23 @@ def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
             and 0 <= item.voice < MOST_SPEAKERS
         )
         has_embedding = len(item.voice_print) == voices.encoder.dimensions and 0 <= item.seconds < 60
-        if not (fits and has_embedding and reached <= item.window <= _LONGEST * FRAMES_PER_SECOND):
+        if not (
+            fits and has_embedding and reached <= item.window <= _MAX_RECORDING_SECONDS * FRAMES_PER_SECOND
+        ):
             return None
         reached = item.window
     return voices
 
 
 def left_out_notice(left_out: LeftOut) -> str | None:
-    """What to tell the user, after a file's name."""
+    """Returns a warning that says how many entries were dropped, to follow the file's name, or None."""
     counts = ((noun, left_out[noun]) for noun in ("suggestion", "time", "comment", "check", "name decision"))
     kinds = " and ".join(counted(count, noun) for noun, count in counts if count)
     return f"all the text is kept, but Stet left out {kinds} that didn't fit it" if kinds else None
 
 
 def is_valid_path(text: str) -> bool:
-    """Whether this system could have a file of that name."""
+    """Whether the text is a possible path on this system: it can be encoded, and has no NUL."""
     try:
         return b"\0" not in os.fsencode(text)
     except UnicodeEncodeError:
@@ -175,11 +179,12 @@ def is_valid_path(text: str) -> bool:
 
 
 def _is_valid_time(seconds: float) -> bool:
-    """False for NaN, and for a number too large to do sums with."""
+    """Whether the time is usable: it is not NaN, and not so large that arithmetic on it could overflow."""
     return abs(seconds) < 1e12
 
 
 def valid_time(value: object, left_out: LeftOut) -> float | None:
+    """Returns the value as seconds, or None. An invalid value other than None is counted in `left_out`."""
     if isinstance(value, int | float) and not isinstance(value, bool) and _is_valid_time(value):
         return float(value)
     left_out["time"] += value is not None
@@ -187,7 +192,10 @@ def valid_time(value: object, left_out: LeftOut) -> float | None:
 
 
 def _valid_entries(entries: list[object] | None, kind: type[_Entry]) -> Iterator[_Entry]:
-    """The entries that have the fields of the dataclass `kind`, whose names are thus part of the format."""
+    """Converts each entry to the type `kind`, skipping those that fail.
+
+    The field names of `kind` are therefore part of the file format.
+    """
     for entry in entries or ():
         try:
             yield convert(entry, kind)

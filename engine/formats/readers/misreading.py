@@ -9,10 +9,14 @@ from itertools import islice
 from engine.formats.readers.parts.header import reads_like_speech
 from engine.formats.readers.parts.names import could_be_name
 from engine.formats.readers.parts.outcome import Reading, describe_left_out, quote_names
-from engine.formats.readers.prose.label_forms import INLINE_LABEL, alternate_like_speakers, could_be_speaker
+from engine.formats.readers.prose.label_forms import (
+    INLINE_LABEL,
+    alternate_like_speakers,
+    could_be_label_without_colon,
+)
 from engine.transcript.model import Transcript
 
-_SAMPLE = 200_000
+_SAMPLE_LENGTH = 200_000
 """How many characters of the speech are checked. This is ample to reveal a misread layout."""
 _MARKUP = re.compile(
     r"</[a-zA-Z][\w:]{0,20}>|<[a-zA-Z][\w:]{0,20}(?: [\w:-]{1,20}=|\s?/>)|<br>|&(?:[a-z]{2,6}|#\d{2,5});"
@@ -35,7 +39,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 def with_misreading_warnings(reading: Reading) -> Reading:
     """Adds a warning to `reading.doubts` if markup, table rows, times or labels remain in the speech."""
     text = _NOTE_WITH_TIME.sub(
-        "…", "\n".join(reading.prose_lines)[:_SAMPLE] or _sample_of_speech(reading.transcript)
+        "…", "\n".join(reading.prose_lines)[:_SAMPLE_LENGTH] or _sample_of_speech(reading.transcript)
     )
     lines = [line for line in text.split("\n") if line.strip()]
     doubts = []
@@ -50,7 +54,7 @@ def with_misreading_warnings(reading: Reading) -> Reading:
     speakers = [turn.speaker for turn in reading.transcript.turns if turn.speaker]
     if len(set(speakers)) > max(0.8 * len(speakers), 11):
         doubts.append("nearly every turn has a speaker of its own, so some of these may not be names")
-    labels = _repeated_labels(lines, bool(speakers)) or ([] if speakers else _repeated_openings(lines))
+    labels = _repeated_labels(lines, bool(speakers)) or ([] if speakers else _repeated_first_words(lines))
     if labels:
         doubts.append(f"repeated labels are left in the speech: {quote_names(labels)}")
     choices = None if reading.labels is None else tuple(dict.fromkeys([*reading.labels, *labels]))
@@ -80,8 +84,8 @@ def describe_dropped_lines(lines: Sequence[str], transcript: Transcript) -> tupl
 def _sample_of_speech(transcript: Transcript) -> str:
     texts, size = [], 0
     for turn in transcript.turns:
-        texts.append("".join(block.text for block in islice(turn.blocks, _SAMPLE // 1000)))
-        if (size := size + len(texts[-1])) > _SAMPLE:
+        texts.append("".join(block.text for block in islice(turn.blocks, _SAMPLE_LENGTH // 1000)))
+        if (size := size + len(texts[-1])) > _SAMPLE_LENGTH:
             break
     return "\n".join(texts)
 
@@ -90,13 +94,15 @@ def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
     """Returns the short labels that keep starting lines or sentences, if they look like missed speakers."""
     heads = filter(None, (_LABEL.match(line, 0, 60) for line in lines))
     counts = Counter(head[1].strip() for head in heads if _is_speaker_label(head, has_speakers))
-    counts.update(label for line in lines for label in INLINE_LABEL.findall(line) if could_be_speaker(label))
+    counts.update(
+        label for line in lines for label in INLINE_LABEL.findall(line) if could_be_label_without_colon(label)
+    )
     repeated = {label: count for label, count in counts.most_common(40) if count > 1}
     total = sum(repeated.values())
     return list(repeated) if total > 2 and 25 * total > len(lines) else []
 
 
-def _repeated_openings(lines: Sequence[str]) -> list[str]:
+def _repeated_first_words(lines: Sequence[str]) -> list[str]:
     """Returns the first words of the lines, if a few words start most lines and alternate like speakers.
 
     Such words may be speaker labels in a layout that no reader recognised.
@@ -123,5 +129,9 @@ def _is_speaker_label(head: re.Match[str], has_speakers: bool) -> bool:
     if name.isdecimal():
         return False
     if head.end(1) == head.end():
-        return not has_speakers and could_be_speaker(name)
-    return could_be_name(name) if ":" in head[0] else could_be_speaker(name if has_speakers else name.title())
+        return not has_speakers and could_be_label_without_colon(name)
+    return (
+        could_be_name(name)
+        if ":" in head[0]
+        else could_be_label_without_colon(name if has_speakers else name.title())
+    )

@@ -207,8 +207,8 @@ def _parse_document(document: body.Document, read_as: ReadAs) -> Reading:
     found = replace(found, left_out=document.left_out + found.left_out)
     if (table := body.main_table(items)) is None or not any(body.texts_of_item(table)):
         return found
-    is_unread = len(table.rows) > 2 and not any(turn.speaker for turn in found.transcript.turns)
-    doubt = ("a table was read cell by cell, since its columns aren't clear",) if is_unread else ()
+    is_table_unparsed = len(table.rows) > 2 and not any(turn.speaker for turn in found.transcript.turns)
+    doubt = ("a table was read cell by cell, since its columns aren't clear",) if is_table_unparsed else ()
     return replace(found, doubts=found.doubts + doubt, columns=columns.infer_layout(table.rows).columns)
 
 
@@ -218,7 +218,7 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
     A title found in the lines is appended to `markup.title`.
     """
     title = markup.title
-    found = None if read_as.prose else _parse_records(lines, read_as)
+    found = None if read_as.prose else _parse_subtitles_or_table(lines, read_as)
     if found is None:
         trimmed = non_speech.trim_non_speech(lines)
         layout, transcript = _parse_script(trimmed.lines, read_as, markup.speakers)
@@ -240,7 +240,7 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
     return replace(found, is_text=True, labels=(), columns=found.columns or delimited.likely_columns(lines))
 
 
-def _parse_records(lines: Sequence[str], read_as: ReadAs) -> Reading | None:
+def _parse_subtitles_or_table(lines: Sequence[str], read_as: ReadAs) -> Reading | None:
     if read_as.columns:
         return delimited.parse(lines, read_as.columns)
     if transcript := teams.parse_old_layout(lines):
@@ -261,7 +261,7 @@ def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tup
     if read_as.prose:
         return "", None
     if read_as.speakers:
-        return "", script.parse(lines, set(read_as.speakers), only=True)
+        return "", script.parse(lines, set(read_as.speakers), only_known=True)
     for kind, reader in LAYOUT_READERS.items():
         if transcript := reader(lines):
             return kind, transcript

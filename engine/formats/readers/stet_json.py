@@ -31,18 +31,22 @@ def parse(root: JsonNode) -> Transcript | None:
     if root["version"].value not in _VERSIONS:
         raise UnreadableError(f"it is version {root['version'].text[:20]!r} of Stet's JSON; update Stet")
     turns: list[Turn] = []
-    closing: dict[str, Suggestion | None] = {}
+    turn_final_suggestions: dict[str, Suggestion | None] = {}
     for item in root["turns"].items:
         text, speaker = item["text"].text, item["speaker"].text
-        spans = list(_infer_causes(text, list(_parse_suggestion_spans(item, text)), closing.get(speaker)))
+        spans = list(
+            _infer_causes(
+                text, list(_parse_suggestion_spans(item, text)), turn_final_suggestions.get(speaker)
+            )
+        )
         block = _parse_block(item, text, spans)
         if render(block).text != text:  # The text was edited outside Stet, so the stored offsets are stale.
             spans, block = [], _parse_block(item, text, [])
         else:
             block = replace(block, checks=tuple(_parse_checks(item, View(text, tuple(spans)))))
         ends_turn = bool(spans) and not _LETTER.search(text, spans[-1].end)
-        closing[speaker] = spans[-1].suggestion if ends_turn else None
-        first, *rest = _joined_turns(item, block) or [
+        turn_final_suggestions[speaker] = spans[-1].suggestion if ends_turn else None
+        first, *rest = _split_joined_turn(item, block) or [
             Turn(speaker or None, cut_long_block(block), *item.times())
         ]
         turns += (replace(first, headings=tuple(_parse_headings(item))), *rest)
@@ -55,8 +59,11 @@ def parse(root: JsonNode) -> Transcript | None:
     return Transcript(tuple(turns), root["title"].text or None, marks_by=marks_by, language=language)
 
 
-def _joined_turns(turn: JsonNode, block: Block) -> list[Turn]:
-    """Returns the turns that were joined around a removed murmur, or none if the text was edited."""
+def _split_joined_turn(turn: JsonNode, block: Block) -> list[Turn]:
+    """Splits a turn that the export joined from several, after removing an interjection such as "mm-hm".
+
+    Returns the original turns, or an empty list if the turn wasn't joined or its text was edited since.
+    """
     parts = list(turn["joined"].items)
     edges = [edge.value for part in parts for edge in part["span"].items if isinstance(edge.value, int)]
     if len(edges) != 2 * len(parts) or edges != sorted(edges) or edges[-1:] != [len(block.text)]:
@@ -99,14 +106,14 @@ def _parse_suggestion_spans(turn: JsonNode, text: str) -> Iterator[Span]:
         done, growth = end, growth + end - start - len(original)
 
 
-def _infer_causes(text: str, spans: list[Span], closing: Suggestion | None) -> Iterator[Span]:
+def _infer_causes(text: str, spans: list[Span], turn_final: Suggestion | None) -> Iterator[Span]:
     """Fills in each suggestion's `cause` and `before_name`, which the JSON doesn't store.
 
     A capital letter counts as caused by the punctuation mark or removal just before it if both have the same
-    confidence. `closing` is the suggestion that ended the same speaker's previous turn.
+    confidence. `turn_final` is the suggestion that ended the same speaker's previous turn.
     """
     words = [match.start() for match in re.finditer(r"\b\w", text)] if spans else []
-    causes = {(0, closing.confidence): closing.feature} if closing and closing.is_mark else {}
+    causes = {(0, turn_final.confidence): turn_final.feature} if turn_final and turn_final.is_mark else {}
     capitals: dict[int, Span] = {}
     for span in spans:
         item, word = span.suggestion, bisect_left(words, span.start)

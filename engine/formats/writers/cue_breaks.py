@@ -20,7 +20,7 @@ from engine.transcript.model import TimedWord
 
 LINE_LENGTH = 42
 """The most characters on a line, unless the user chooses another number."""
-SECONDS_LIMIT = 7.0
+MAX_CUE_SECONDS = 7.0
 
 _WORD_AND_MARKS = regex.compile(r"(?s)[^\w']*+(.*\w)?(.*)")
 _OPENING_SIGNS, _CLOSING_SIGNS = set("«„“¿¡(["), set("»”?!:;,.)]")
@@ -29,18 +29,21 @@ _SMALL_WORD = regex.compile(r"\W*(?:[\p{Latin}\d]\W*){1,3}")
 
 _PAUSE_SECONDS, _BRIEF_SECONDS = 1.0, 0.8
 # The penalties for a cue's flaws. A turn is split into the cues with the lowest total.
-_EACH_CUE = 8
-_UNFILLED = 10
-"""The penalty for an empty cue. It is scaled by a cue's unused share squared, to even out cue sizes."""
+_COST_PER_CUE = 8
+_UNUSED_SPACE_COST = 10
+"""This is multiplied by the square of a cue's unused share of space, to make cues similar in size."""
 _BREAK_AT_CLAUSE, _BREAK_BEFORE_CONNECTIVE, _BREAK_BEFORE_SMALL_WORD = 4, 8, 11
 _BREAK_IN_CLAUSE, _BREAK_AFTER_SMALL_WORD, _BREAK_IN_NAME = 17, 22, 28
 _LINE_BREAK_SHARE = 0.5
 """A line break inside a cue costs this fraction of the same break between two cues."""
 _SENTENCE_BEGUN_IN_CUE = 10
 _BRIEF_CUE, _ONE_WORD = 10, 20
-_SPANS_GIVEN_BREAK, _SPANS_PAUSE_A_SECOND, _SPANS_PAUSE_AT_MOST = 40, 20, 80
+_COST_OVER_ORIGINAL_BREAK, _COST_PER_PAUSE_SECOND, _MAX_PAUSE_COST = 40, 20, 80
 _SMALL_SENTENCE_ALONE, _TOO_LONG, _SMALL_WORD_ALONE = 200, 400, 10_000
-"""These rise so that an isolated "No." may get its own cue, while an isolated "to" never does."""
+"""Penalties for a cue that is one short sentence ("No."), lasts too long, or is one short word ("to").
+
+They are ordered so that "No." may get its own cue to avoid an overlong one, but "to" never does.
+"""
 
 
 class CueBreaker:
@@ -49,7 +52,7 @@ class CueBreaker:
     def __init__(self, length: int, codes: Collection[str], *, spans_pauses: bool = True) -> None:
         """With `spans_pauses`, a cue may run on over a pause to keep a small word with its phrase."""
         self.length, self._spans_pauses = length, spans_pauses
-        # An unsupported language may be a misdetected relative, so use all languages' word lists then.
+        # A language without word lists may be a related language that was misdetected, so use all the lists.
         known = codes if all(code in RECORDED for code in codes) else RECORDED
         languages = list(map(conventions_of, known))
         self._articles = {word for language in languages for word in language.articles}
@@ -57,7 +60,7 @@ class CueBreaker:
         self._titles = {word for language in languages for word in language.titles}
         self._connectives = {word for language in languages for word in language.connectives}
 
-    def lines(self, text: str, indent: int = 0) -> list[str]:
+    def wrap_into_lines(self, text: str, indent: int = 0) -> list[str]:
         """Wraps a cue into two lines at most. `indent` is the width of a name at the start of the first.
 
         The first line is empty if the speech fits only below the name.
@@ -82,13 +85,13 @@ class CueBreaker:
 
         return list(min(options, key=overflow_and_cost)[:2]) if options else [text]
 
-    def cues(
+    def split_into_cues(
         self, text: str, words: Iterable[TimedWord], indent: int, given_breaks: Collection[int]
     ) -> Iterator[TimedWord]:
-        """Groups a turn's words into cues that `lines` can wrap, by dynamic programming.
+        """Groups a turn's words into cues that each fit on two lines, by dynamic programming.
 
-        `indent` is the width of a name in the first cue. `given_breaks` are the offsets of words that open
-        a cue in the transcript itself, and should do so again.
+        `indent` is the width of a name in the first cue. `given_breaks` are the offsets of words that start a
+        cue in the original transcript, and should do so again.
         """
         phrases = self._join_into_phrases(text, words)
         gaps = [self._gap_cost(text, one, other, given_breaks) for one, other in pairwise(phrases)] + [0]
@@ -101,7 +104,7 @@ class CueBreaker:
             for last in range(first, stop):
                 tail = phrases[last]
                 room = max(1 - (tail.end - head.start) / (2 * self.length), 0)
-                cost = costs[first] + spanned + _EACH_CUE + _UNFILLED * room**2
+                cost = costs[first] + spanned + _COST_PER_CUE + _UNUSED_SPACE_COST * room**2
                 if breaks[last] and not gaps[last]:
                     cost += breaks[last] + (_SENTENCE_BEGUN_IN_CUE if has_sentence_end else 0)
                 if first < second <= last:
@@ -109,7 +112,7 @@ class CueBreaker:
                     cost += min(breaks[earliest - 1 : second]) * _LINE_BREAK_SHARE
                 if last == first:
                     cost += self._cost_of_standing_alone(text[head.start : head.end], not breaks[first - 1])
-                elif tail.ends - head.begins > SECONDS_LIMIT:
+                elif tail.ends - head.begins > MAX_CUE_SECONDS:
                     cost += _TOO_LONG * (last - first)
                 if tail.ends - head.begins < _BRIEF_SECONDS:
                     cost += _BRIEF_CUE
@@ -127,12 +130,12 @@ class CueBreaker:
         run: list[TimedWord] = []
         for word in words:
             if run and not self._belong_together(text, run[-1], word):
-                phrases += self._join_as_far_as_fits(run)
+                phrases += self._join_up_to_line_length(run)
                 run = []
             run.append(word)
-        return phrases + self._join_as_far_as_fits(run)
+        return phrases + self._join_up_to_line_length(run)
 
-    def _join_as_far_as_fits(self, run: Sequence[TimedWord]) -> list[TimedWord]:
+    def _join_up_to_line_length(self, run: Sequence[TimedWord]) -> list[TimedWord]:
         parts: list[list[TimedWord]] = []
         for word in run:
             if parts and word.end - parts[-1][0].start <= self.length:
@@ -142,6 +145,7 @@ class CueBreaker:
         return list(map(_join_timed_words, parts))
 
     def _belong_together(self, text: str, one: TimedWord, other: TimedWord) -> bool:
+        """Whether two adjacent words must stay on one line, like an article and its noun."""
         first, second = text[one.start : one.end], text[other.start : other.end]
         if text[one.end : other.start] in ("\xa0", "\u202f"):
             return True
@@ -175,15 +179,18 @@ class CueBreaker:
     def _gap_cost(self, text: str, one: TimedWord, other: TimedWord, given_breaks: Collection[int]) -> float:
         """The penalty for keeping two phrases in one cue despite a pause, paragraph or original cue break."""
         is_given = other.start in given_breaks or "\n" in text[one.end : other.start]
-        cost = _SPANS_GIVEN_BREAK if is_given else 0
+        cost = _COST_OVER_ORIGINAL_BREAK if is_given else 0
         if (pause := other.begins - one.ends) < _PAUSE_SECONDS:
             return cost
         if not self._spans_pauses:
             return math.inf
-        return max(cost, min(pause * _SPANS_PAUSE_A_SECOND, _SPANS_PAUSE_AT_MOST))
+        return max(cost, min(pause * _COST_PER_PAUSE_SECOND, _MAX_PAUSE_COST))
 
     def _line_ends(self, text: str, phrases: Sequence[TimedWord], first: int, indent: int) -> tuple[int, int]:
-        """Returns the index after the last phrase on each of a cue's two lines. `first` always fits."""
+        """Returns the index after the last phrase of each of the two lines of a cue that starts at `first`.
+
+        The cue always includes phrase `first`, even if that is too long.
+        """
 
         def line_end(start: int, room: int) -> int:
             stop = start
@@ -192,7 +199,7 @@ class CueBreaker:
             return stop
 
         second = line_end(first, self.length - indent)
-        # A line break is read back as a space, so a script without spaces gets one line.
+        # In a script without spaces, use only one line: reopening the file would turn the break into a space.
         if first < second < len(phrases) and not text[phrases[second - 1].end : phrases[second].start]:
             return second, second
         return second, max(line_end(second, self.length), first + 1)
@@ -216,9 +223,13 @@ def _ends_sentence(text: str) -> bool:
 
 
 def _join_timed_words(words: Sequence[TimedWord]) -> TimedWord:
-    """Joins words into one span. If it lasts too long, only its main part sets the start and end."""
+    """Joins words into one span.
+
+    If that would last longer than a cue may, it is cut at its longest pauses and takes the times of the part
+    with the most text.
+    """
     timed = words
-    while len(timed) > 1 and timed[-1].ends - timed[0].begins > SECONDS_LIMIT:
+    while len(timed) > 1 and timed[-1].ends - timed[0].begins > MAX_CUE_SECONDS:
         cut = max(range(1, len(timed)), key=lambda at: timed[at].begins - timed[at - 1].ends)
         timed = max(timed[cut:], timed[:cut], key=lambda part: part[-1].end - part[0].start)
     return replace(words[0], end=words[-1].end, begins=timed[0].begins, ends=timed[-1].ends)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from engine.formats.writers.turns import RenderedTurn
 
-SHORTEST = 0.5
+MIN_CUE_SECONDS = 0.5
 """The least time, in seconds, that a cue must be shown to be readable."""
 
 _ORDER_TOLERANCE = 1.0
@@ -19,22 +19,26 @@ Times = tuple[float, float]
 
 
 def make_times_playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times]:
-    """Rounds the times to milliseconds, and makes every cue last a while and start after the previous one.
+    """Rounds the times to milliseconds, and ensures that starts increase and durations are positive.
 
     `speakers` holds each cue's speakers. A cue ends no later than the start of its speaker's next cue.
     """
-    shortest = round(SHORTEST * 1000)
+    shortest = round(MIN_CUE_SECONDS * 1000)
     starts: list[int] = []
     ends: list[int] = []
     latest: dict[str, int] = {}  # The index of each speaker's last cue.
     for index, ((begins, finishes), names) in enumerate(
         zip(_force_ascending_starts(times), speakers, strict=True)
     ):
-        own = [latest[name] for name in names if name in latest]
-        # Delay the cue until this speaker's previous one has been readable. No two cues start together.
-        seen = (min(ends[at], starts[at] + shortest) for at in own)
-        start, end = max(round(begins * 1000), starts[-1] + 1 if starts else 0, *seen), round(finishes * 1000)
-        for at in own:
+        previous_cues = [latest[name] for name in names if name in latest]
+        # Delay the cue until its speakers' previous cues have been shown long enough to read. It must also
+        # start at least a millisecond after the previous cue.
+        readable_at = (min(ends[at], starts[at] + shortest) for at in previous_cues)
+        start, end = (
+            max(round(begins * 1000), starts[-1] + 1 if starts else 0, *readable_at),
+            round(finishes * 1000),
+        )
+        for at in previous_cues:
             ends[at] = min(ends[at], start)
         starts.append(start)
         ends.append(end if end > start else start + shortest)
@@ -62,7 +66,7 @@ def _fit_out_of_order_cues(strays: Sequence[Times], before: Times, limit: float)
     if not strays:
         return
     earliest = max(before) if max(before) < limit else (before[0] + limit) / 2
-    step = min(SHORTEST, (limit - earliest) / len(strays))
+    step = min(MIN_CUE_SECONDS, (limit - earliest) / len(strays))
     for index, (begins, ends) in enumerate(strays):
         moved = min(max(begins, earliest), limit - step * (len(strays) - index))
         yield moved, moved + max(ends - begins, step)
@@ -84,8 +88,11 @@ def _longest_ascending_subsequence(values: Sequence[float]) -> list[int]:
     return found[::-1]
 
 
-def end_to_end(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
-    """Where the clock restarts, as in a CTM of several recordings, shifts the later turns to follow on."""
+def shift_past_clock_restarts(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
+    """Yields the turns, delayed after each restart of the clock so that times keep increasing.
+
+    The clock restarts in a file that holds several recordings, such as some CTM files.
+    """
     delay = latest = 0.0
     for before, turn in zip([None, *turns], turns, strict=False):
         if before and _clock_restarts(before, turn):

@@ -13,7 +13,7 @@ from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.readers.parts.passages import words_between
 from engine.formats.writers.cue_breaks import LINE_LENGTH, CueBreaker
-from engine.formats.writers.cue_times import SHORTEST, end_to_end, make_times_playable
+from engine.formats.writers.cue_times import MIN_CUE_SECONDS, make_times_playable, shift_past_clock_restarts
 from engine.formats.writers.turns import RenderedTurn, rendered_turns, strip_control_characters
 from engine.text.words import TOKEN, UNSPACED_SCRIPTS
 from engine.transcript.languages import languages_of
@@ -22,7 +22,7 @@ from engine.transcript.timing import PACE
 
 NO_TIMES = "ELAN and subtitles need times, and this transcript has none; align it with its recording first"
 
-_MOST_OVERLONG = 0.1
+_MAX_OVERLONG_SHARE = 0.1
 """If more than this share of the original cues won't fit in two lines, all cues are cut afresh."""
 # Unicode's line breaking: after a Tibetan syllable or an ideograph, but never before a closing mark.
 _MAY_BREAK = (
@@ -36,11 +36,13 @@ _GAP = re.compile(r"[ \t\n\x85\u2028\u2029]+")
 
 @dataclass(frozen=True, slots=True)
 class Voice:
+    """One speaker's text within a subtitle cue."""
+
     speaker: str
     text: str
     """The speaker's words. They have no line break and are never empty."""
     is_new: bool
-    """Whether the speaker differs from the one before."""
+    """Whether the speaker differs from that of the previous `Voice`, in this cue or the one before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,29 +82,35 @@ def make_subtitles(
     breaker: CueBreaker,
     *,
     shows_names: bool = False,
-    as_given: bool = False,
+    keep_all_cues: bool = False,
 ) -> list[Subtitle]:
     """Returns the whole transcript as cues in time order. `shows_names` leaves room for speakers' names.
 
-    The original cues are kept if they are short enough and the user chose no line length. With `as_given`
-    they are always kept, and one speaker's cues may overlap.
+    The original cues are kept if they are short enough and the user chose no line length. With
+    `keep_all_cues` they are always kept, and one speaker's cues may overlap.
     """
     if not has_times(transcript):
         raise StetError(NO_TIMES)
-    turns = end_to_end(rendered_turns(transcript, options.features))
+    turns = shift_past_clock_restarts(rendered_turns(transcript, options.features))
     segments = [part for turn in turns for part in _split_turn_at_cues(turn)]
-    stays = [it.is_cue for it in segments] if as_given else _which_cues_stay(segments, options, shows_names)
-    cues = _cut_into_cues(segments, breaker, shows_names, stays)
-    speakers = [set() if as_given else {voice.speaker for voice in cue.voices} for cue in cues]
+    keep_flags = (
+        [it.is_cue for it in segments]
+        if keep_all_cues
+        else _which_cues_to_keep(segments, options, shows_names)
+    )
+    cues = _cut_into_cues(segments, breaker, shows_names, keep_flags)
+    speakers = [set() if keep_all_cues else {voice.speaker for voice in cue.voices} for cue in cues]
     times = make_times_playable([(cue.begins, cue.ends) for cue in cues], speakers)
     return [Subtitle(*time, cue.voices) for cue, time in zip(cues, times, strict=True)]
 
 
-def _which_cues_stay(segments: Sequence[_Segment], options: ExportOptions, shows_names: bool) -> list[bool]:
+def _which_cues_to_keep(
+    segments: Sequence[_Segment], options: ExportOptions, shows_names: bool
+) -> list[bool]:
     """Returns, for each segment, whether it is an original cue that can be written unchanged."""
     room = 2 * (LINE_LENGTH + 1)
     overlong = [part.end - part.start > room for part in segments if part.is_cue]
-    if options.line_length is not None or sum(overlong) > _MOST_OVERLONG * len(overlong):
+    if options.line_length is not None or sum(overlong) > _MAX_OVERLONG_SHARE * len(overlong):
         return [False] * len(segments)
     stays, speaker = [], ""
     for part in segments:
@@ -113,7 +121,7 @@ def _which_cues_stay(segments: Sequence[_Segment], options: ExportOptions, shows
 
 
 def _cut_into_cues(
-    segments: Sequence[_Segment], breaker: CueBreaker, shows_names: bool, stays: Sequence[bool]
+    segments: Sequence[_Segment], breaker: CueBreaker, shows_names: bool, keep_flags: Sequence[bool]
 ) -> list[Subtitle]:
     """Builds the cues with the transcript's times, which may still be out of order."""
     times = list(_fill_in_segment_times(segments))
@@ -130,7 +138,7 @@ def _cut_into_cues(
             result[-1].voices.append(voice)
 
     def grouping_key(index: int) -> tuple[int, bool]:
-        return segments[index].turn.number, stays[index]
+        return segments[index].turn.number, keep_flags[index]
 
     words: dict[int, list[TimedWord]] = {}
     for (number, is_kept), group in groupby(range(len(segments)), key=grouping_key):
@@ -139,7 +147,9 @@ def _cut_into_cues(
         if is_kept:
             for at in indexes:
                 part = TimedWord(segments[at].start, segments[at].end, *times[at])
-                add_to_cues(turn, part, shares_cue=bool(result) and _shares_cue(segments[at], result[-1]))
+                add_to_cues(
+                    turn, part, shares_cue=bool(result) and _belongs_in_previous_cue(segments[at], result[-1])
+                )
             continue
         if number not in words:
             words[number] = list(turn.words())
@@ -147,7 +157,9 @@ def _cut_into_cues(
             list(_timed_tokens(segments[at], words[number], *times[at], breaker.length)) for at in indexes
         ]
         indent = len(speaker_prefix(turn.speaker)) if shows_names and is_new_speaker(turn.speaker) else 0
-        parts = breaker.cues(turn.view.text, chain(*runs), indent, {run[0].start for run in runs if run})
+        parts = breaker.split_into_cues(
+            turn.view.text, chain(*runs), indent, {run[0].start for run in runs if run}
+        )
         following = times[indexes[-1] + 1][0] if indexes[-1] + 1 < len(times) else math.inf
         for part in _lengthen_brief_cues(list(parts), following):
             add_to_cues(turn, part)
@@ -159,8 +171,11 @@ def speaker_prefix(speaker: str) -> str:
     return speaker and f"{speaker}: "
 
 
-def _shares_cue(segment: _Segment, before: Subtitle) -> bool:
-    """Whether a turn starts inside the previous cue. An unnamed turn can't follow a named one there."""
+def _belongs_in_previous_cue(segment: _Segment, before: Subtitle) -> bool:
+    """Whether the segment starts a turn within the original cue `before`, and can be written in it.
+
+    It can't if it has no speaker and the previous turn has one, as it would seem to be that speaker's.
+    """
     same = segment.is_cue and (segment.begins, segment.ends) == (before.begins, before.ends)
     return same and segment.start == 0 and bool(segment.turn.speaker or not before.voices[-1].speaker)
 
@@ -205,7 +220,7 @@ def _fill_in_segment_times(segments: Sequence[_Segment]) -> Iterator[tuple[float
         likely = max(size / PACE, 2.0)
         if segment.ends is not None:
             exact = segment.is_cue or segment.turn.block.words
-            # Cap the duration, or a few words in a long turn would be spread over a cue each.
+            # Without exact times, cap the duration. Otherwise a long turn with few words gets a cue per word.
             ends = segment.ends if exact else min(segment.ends, begins + 3 * likely)
         elif following is not None and following > begins:
             ends = begins + min((following - begins) * size / waiting, 2 * likely)
@@ -255,4 +270,4 @@ def _unbreakable_spans(text: str, start: int, end: int, length: int) -> Iterator
 def _lengthen_brief_cues(cues: list[TimedWord], following: float) -> Iterator[TimedWord]:
     """Extends cues that are too brief to read, but not into the next cue."""
     for cue, limit in zip(cues, [*(cue.begins for cue in cues[1:]), following], strict=False):
-        yield replace(cue, ends=max(cue.ends, min(cue.begins + SHORTEST, limit)))
+        yield replace(cue, ends=max(cue.ends, min(cue.begins + MIN_CUE_SECONDS, limit)))

@@ -22,7 +22,9 @@ _Annotation = tuple[int, int, str]
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
-    tiers = _annotations_by_speaker(replace(transcript, turns=tuple(_with_turn_cues(transcript))), options)
+    tiers = _annotations_by_speaker(
+        replace(transcript, turns=tuple(_turns_with_default_cue(transcript))), options
+    )
     date = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
@@ -47,7 +49,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'.encode()
 
 
-def _with_turn_cues(transcript: Transcript) -> Iterator[Turn]:
+def _turns_with_default_cue(transcript: Transcript) -> Iterator[Turn]:
     """Makes each turn without word or cue times into one cue, so that it isn't split at estimated times."""
     for turn, following in pairwise([*transcript.turns, None]):
         assert turn is not None
@@ -66,7 +68,7 @@ def _annotations_by_speaker(transcript: Transcript, options: ExportOptions) -> d
     # Reuse the subtitle splitter, but keep the exact times and split at pauses. An annotation must match the
     # audio, and need not be easy to read.
     breaker = CueBreaker(LINE_LENGTH, (), spans_pauses=False)
-    for cue in make_subtitles(transcript, options, breaker, as_given=True):
+    for cue in make_subtitles(transcript, options, breaker, keep_all_cues=True):
         for voice in cue.voices:
             tier = tiers.setdefault(voice.speaker, [])
             begins = max(round(cue.begins * 1000), begins + 1)

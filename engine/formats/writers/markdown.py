@@ -13,7 +13,7 @@ from engine.formats.writers.turns import (
 from engine.transcript.model import Transcript
 
 _INLINE = re.compile(r"[\\`*_\[\]<>|~^$#]|&(?=#?\w+;)")
-_OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
+_BLOCK_MARKUP_START = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
@@ -45,4 +45,4 @@ def _turn_lines(turn: RenderedTurn) -> list[str]:
 
 
 def _escape_markdown(text: str) -> str:
-    return _OPENS_A_BLOCK.sub(r"\g<0>\\", _INLINE.sub(r"\\\g<0>", text))
+    return _BLOCK_MARKUP_START.sub(r"\g<0>\\", _INLINE.sub(r"\\\g<0>", text))

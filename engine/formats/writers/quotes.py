@@ -14,6 +14,7 @@ from engine.transcript.timing import time_span
 
 FIELDS = ("words", "speaker", "time", "end", "file", "title")
 DEFAULT_FORM = "“{words}” ({speaker}, {file}, {time})"
+"""The default citation template. Each name in braces is one of `FIELDS`."""
 
 _FIELD = re.compile(r"\{(\w*)\}")
 _SEPARATOR = r"[ \t,;:|·/@–—-]"
@@ -34,8 +35,8 @@ def commented_quotes(transcript: Transcript, options: ExportOptions) -> list[Quo
 def with_ends_marked(transcript: Transcript, start: Position, end: Position) -> Transcript:
     """Returns the transcript with its comments replaced by two empty ones, at `start` and at `end`.
 
-    Comments keep their place when names are pseudonymised, so `marked_quotes` can still find the passage
-    then.
+    Comments keep their place when names are pseudonymised, so `marked_quotes` can find the passage
+    afterwards.
     """
 
     def mark_ends_in_turn(number: int, turn: Turn) -> Turn:

@@ -16,7 +16,7 @@ from engine.transcript.timing import has_timestamps_inside_turn, time_at
 from engine.transcript.view import View
 
 _PARAGRAPH = re.compile(r"\S[^\S\n]*\n\s*+(?=\S)")
-_LONGEST_WAIT = 20.0
+_MAX_STAMP_DELAY = 20.0
 """How many seconds a periodic timestamp may be delayed so that it falls at the start of a sentence."""
 
 
@@ -58,10 +58,10 @@ def _offsets_at_intervals(text: str, time: Callable[[int], float], interval: flo
 
     index = 0
     while index < len(words):
-        due = (time(starts[index]) // interval + 1) * interval
-        first = bisect_left(starts, due, index + 1, key=time)
-        last = bisect_left(starts, due + min(_LONGEST_WAIT, interval / 2), first, key=time)
-        # Use the first sentence start within the allowed delay, or else the first word that is due. If the
+        next_stamp_time = (time(starts[index]) // interval + 1) * interval
+        first = bisect_left(starts, next_stamp_time, index + 1, key=time)
+        last = bisect_left(starts, next_stamp_time + min(_MAX_STAMP_DELAY, interval / 2), first, key=time)
+        # Use the first sentence start within the allowed delay, or else the first word past the time. If the
         # turn ends within the delay, add nothing: the next turn has its own timestamp.
         index = next(filter(opens_sentence, range(first, last)), first if last < len(words) else last)
         if index < len(words):

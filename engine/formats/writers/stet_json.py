@@ -21,7 +21,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     rendered = rendered_turns(with_stories_joined(transcript, features), features)
     turns = [
         _turn_json(turn, languages[story.start], features)
-        | _joined_json(transcript.turns[story.start : story.stop], turn.block.text)
+        | _original_turns_json(transcript.turns[story.start : story.stop], turn.block.text)
         for turn, story in zip(rendered, stories(transcript.turns, features), strict=True)
     ]
     content = {
@@ -72,13 +72,13 @@ def _turn_json(turn: RenderedTurn, language: str, features: Set[Feature]) -> dic
     }
 
 
-def _joined_json(story: Sequence[Turn], whole: str) -> dict[str, object]:
+def _original_turns_json(original_turns: Sequence[Turn], whole: str) -> dict[str, object]:
     """Lists the original turns of a joined turn, so that they can be restored if the join is rejected.
 
     `whole` is the joined text without suggestions. Each turn's `span` is a pair of offsets in it.
     """
     parts, end = [], 0
-    for turn in story:
+    for turn in original_turns:
         start = whole.index(turn.text, end)
         end = start + len(turn.text)
         times = {"start": _round_seconds(turn.begins), "end": _round_seconds(turn.ends)}

@@ -29,14 +29,14 @@ from engine.transcript.model import Transcript
 _MARKUP = re.compile(r"<(?=[/\w])|&(?=#?\w+;)|(?<=--)>|\{(?=\\)")
 _ENTITIES = {"<": "&lt;", "&": "&amp;", ">": "&gt;", "{": "&#123;"}
 
-_Key = tuple[int, int]
+_CueTimes = tuple[int, int]
 """A cue's times in milliseconds."""
 
 
 class _CueForm(NamedTuple):
     """The options for writing one cue so that Stet's reader does not misread it."""
 
-    mark: str
+    line_prefix: str
     """The prefix for each line of speech: `LITERAL` or an empty string."""
     repeats_name: bool
     """Whether the speaker is named even if the cue before has the same one."""
@@ -58,7 +58,9 @@ def _format_srt_cue(number: int, cue: Subtitle, form: _CueForm, breaker: CueBrea
     rows = [str(number), f"{padded_clock(cue.begins, ',')} --> {padded_clock(cue.ends, ',')}"]
     for voice in cue.voices:
         name = speaker_prefix(voice.speaker) if voice.is_new or form.repeats_name else ""
-        first, *rest = (form.mark + _escape_markup(row) for row in breaker.lines(voice.text, len(name)))
+        first, *rest = (
+            form.line_prefix + _escape_markup(row) for row in breaker.wrap_into_lines(voice.text, len(name))
+        )
         rows += (_escape_markup(name) + first).rstrip(), *rest
     return "\n".join(rows) + "\n\n"
 
@@ -71,8 +73,10 @@ def _format_vtt_cue(_number: int, cue: Subtitle, form: _CueForm, breaker: CueBre
     """Formats a WebVTT cue. Every cue gets a voice tag, since the tag is hidden and ends with the cue."""
     rows = [f"{padded_clock(cue.begins, '.')} --> {padded_clock(cue.ends, '.')}"]
     for voice in cue.voices:
-        text = "\n".join(form.mark + escape(row, quote=False) for row in breaker.lines(voice.text))
-        # A name that ends in two dashes would make an arrow with the tag's bracket, and end the cue.
+        text = "\n".join(
+            form.line_prefix + escape(row, quote=False) for row in breaker.wrap_into_lines(voice.text)
+        )
+        # A name that ends in "--" would form "-->" with the tag's ">", which WebVTT reads as a new cue.
         name = escape(voice.speaker, quote=False)
         if name.endswith("--"):
             name += " "
@@ -102,7 +106,7 @@ def _build_subtitle_file(
     # First name speakers only where they change. If that can't be read back, name them in every cue.
     for plain in (_CueForm("", repeats_name=False), _CueForm("", repeats_name=True)):
         literal: set[int] = set()
-        # Repeat, since tagging some cues can change how the reader interprets the others.
+        # Try several times, since tagging some cues can change how the reader interprets the others.
         for _ in range(4):
             content = file_text(literal, plain)
             if not (misread := _indices_of_misread_cues(content, cues)):
@@ -117,7 +121,7 @@ def _build_subtitle_file(
 
 def _indices_of_misread_cues(content: str, cues: Sequence[Subtitle]) -> set[int]:
     """The indexes of the cues that Stet would read from `content` with other words or speakers."""
-    found: dict[_Key, list[tuple[str, str]]] = defaultdict(list)
+    found: dict[_CueTimes, list[tuple[str, str]]] = defaultdict(list)
     for key, speaker, text in _read_back_voices(content):
         found[key] += [(speaker, word) for word in text.split()]
     return {
@@ -128,12 +132,12 @@ def _indices_of_misread_cues(content: str, cues: Sequence[Subtitle]) -> set[int]
     }
 
 
-def _cue_key_in_milliseconds(begins: float, ends: float) -> _Key:
+def _cue_key_in_milliseconds(begins: float, ends: float) -> _CueTimes:
     return round(begins * 1000), round(ends * 1000)
 
 
-def _read_back_voices(content: str) -> Iterator[tuple[_Key, str, str]]:
-    """Yields the times, speaker and text of each cue."""
+def _read_back_voices(content: str) -> Iterator[tuple[_CueTimes, str, str]]:
+    """Parses the subtitle file with Stet's reader, and yields the times, speaker and text of each cue."""
     try:
         turns = parse_text(content).transcript.turns
     except UnreadableError:

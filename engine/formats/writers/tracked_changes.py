@@ -30,7 +30,7 @@ class TrackedChange(NamedTuple):
     old: str
     author: str | None
     """The change's author, if it was merged from a Word file."""
-    follows: bool
+    is_consequence: bool
     """Whether the change is a consequence of the previous one, like the capital after a new period."""
 
 
@@ -51,49 +51,51 @@ def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedC
 
 def _change_for_span(span: Span, block: Block, applied: Set[Feature]) -> TrackedChange:
     item = span.suggestion
-    follows = item.cause is not None and not item.is_opener
+    is_consequence = item.cause is not None and not item.is_opener
     old = text_if_rejected(block, span.index, applied)
     head, tail = unchanged_ends(old, item.proposed) if item.feature is Feature.EDITS else (0, 0)
     return TrackedChange(
-        span.start + head, span.end - tail, old[head : len(old) - tail], item.author, follows
+        span.start + head, span.end - tail, old[head : len(old) - tail], item.author, is_consequence
     )
 
 
 def _spans_worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:
-    """Yields the word changes, the suggestions that have a check, and the capitals that they cause."""
-    text, asked, next_words = turn.block.text, set[int](), set[int]()
+    """Yields the suggestions that change words or are flagged for review, and the capitals they cause."""
+    text, checked_offsets, next_words = turn.block.text, set[int](), set[int]()
     for check in open_checks(turn.block, features, LIKELY_RISK):
         if check.kind is CheckKind.SENTENCE:
             following = next_word_start(text, check.end) or len(text)
-            asked.update(range(check.end, following))
+            checked_offsets.update(range(check.end, following))
             next_words.add(following)
         elif check.kind is CheckKind.WORD:
-            asked.update(range(check.start, check.end))
+            checked_offsets.update(range(check.start, check.end))
     for span in spans:
         item = span.suggestion
-        follows = item.cause is not None and (item.cause.slot is Slot.WORDS or item.start in next_words)
+        is_consequence = item.cause is not None and (
+            item.cause.slot is Slot.WORDS or item.start in next_words
+        )
         # Include a mark inserted at the text's end or between unspaced words, where the gap is empty.
-        is_asked = item.start in asked or (item.start in next_words and not item.original)
-        if item.replaces_words or follows or is_asked:
+        has_check = item.start in checked_offsets or (item.start in next_words and not item.original)
+        if item.replaces_words or is_consequence or has_check:
             yield span
 
 
 def _widen_to_whole_words(changes: Sequence[TrackedChange], text: str) -> Iterator[TrackedChange]:
-    """Widens each change that would split a word, in the old text or the new, as far as the next change."""
+    """Widens each change that starts or ends inside a word to the whole word, but not into another change."""
     done = 0
     limits = [*(change.start for change in changes[1:]), len(text)]
-    for (start, end, old, author, follows), limit in zip(changes, limits, strict=False):
+    for (start, end, old, author, is_consequence), limit in zip(changes, limits, strict=False):
         low, high, sides = start, end, (old, text[start:end])
         if any(_IN_WORD.match(side + text[end : end + 1]) for side in sides):
             low = start_of_match(_LETTERS_BEFORE, text, start, done)
         if any(_IN_WORD.match((text[start - 1 : start] + side)[-1:]) for side in sides):
             high = end_of_match(_LETTERS_AFTER, text, end, limit)
-        yield TrackedChange(low, high, text[low:start] + old + text[end:high], author, follows)
+        yield TrackedChange(low, high, text[low:start] + old + text[end:high], author, is_consequence)
         done = high
 
 
 def _join_adjacent_changes(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[TrackedChange]:
-    """Joins adjacent changes, and a change with its consequence after a space.
+    """Joins changes that touch, and those separated by one space if the second results from the first.
 
     Changes are never joined across a paragraph break or a timestamp.
     """
@@ -103,12 +105,12 @@ def _join_adjacent_changes(changes: Iterable[TrackedChange], turn: RenderedTurn)
         if joined:
             last = joined[-1]
             gap = turn.view.text[last.end : change.start]
-            is_parted = bisect_right(stamps, last.start) < bisect_right(stamps, change.start)
-            is_parted |= "\n" in last.old + change.old + turn.view.text[last.start : change.end]
+            has_break_between = bisect_right(stamps, last.start) < bisect_right(stamps, change.start)
+            has_break_between |= "\n" in last.old + change.old + turn.view.text[last.start : change.end]
             if (
-                not is_parted
+                not has_break_between
                 and last.author == change.author
-                and (not gap or (change.follows and gap == " "))
+                and (not gap or (change.is_consequence and gap == " "))
             ):
                 joined[-1] = last._replace(end=change.end, old=last.old + gap + change.old)
                 continue

@@ -30,6 +30,8 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RenderedTurn:
+    """A turn as it is exported. `view` has its text with suggestions applied, and `number` counts from 1."""
+
     number: int
     original: Turn
     block: Block
@@ -88,7 +90,10 @@ class RenderedTurn:
                 )
 
     def _merge_replaced_words(self) -> tuple[list[TimedWord], set[int]]:
-        """Merges the timed words under each replacement. Also returns the offsets of the merged words."""
+        """Merges the timed words that one suggestion replaces.
+
+        Returns all words, and the merged ones' starts.
+        """
         words, reworded = list(self.block.words), set[int]()
         for item in (span.suggestion for span in reversed(self.view.spans)):
             if item.feature.rewords:
@@ -108,6 +113,7 @@ def rendered_turns(transcript: Transcript, features: Set[Feature]) -> list[Rende
 
 
 def stamped_turns(transcript: Transcript, options: ExportOptions) -> list[RenderedTurn]:
+    """Like `rendered_turns`, but each turn also has the timestamps to show within its text."""
     return [
         replace(turn, stamps=stamps_within(transcript.turns, index, turn.view, options))
         for index, turn in enumerate(rendered_turns(transcript, options.features))

@@ -26,9 +26,9 @@ from engine.formats.writers.turns import RenderedTurn, one_line, stamped_turns
 from engine.formats.writers.word_speech import (
     SpeechWriter,
     compact_layout_xml,
-    headings_above,
     paragraph_xml,
     run_xml,
+    section_headings_xml,
 )
 from engine.formats.writers.word_styles import add_missing_styles
 from engine.formats.writers.word_template import blank_document, text_width
@@ -40,9 +40,10 @@ _BODY_LIMIT = UNPACKED_LIMIT * 9 // 10
 _STYLE_ID = re.compile(r'(?<=<w:[pr]Style w:val=)"(\w+)"')
 _WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1750, "Comment": 2300, "File": 1500}
 """Column widths in twentieths of a point. The column of speech takes the remaining width."""
-_RULE = 'w:val="single" w:sz="4" w:space="0" w:color="C9CFD8"'
-_TABLE = (
-    f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/><w:insideH {_RULE}/></w:tblBorders>"
+_BORDER_ATTRIBUTES = 'w:val="single" w:sz="4" w:space="0" w:color="C9CFD8"'
+_TABLE_PROPERTIES = (
+    f"<w:tblBorders><w:top {_BORDER_ATTRIBUTES}/><w:bottom {_BORDER_ATTRIBUTES}/>"
+    f"<w:insideH {_BORDER_ATTRIBUTES}/></w:tblBorders>"
     '<w:tblLayout w:type="fixed"/><w:tblCellMar><w:top w:w="80" w:type="dxa"/>'
     '<w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>'
 )
@@ -51,7 +52,7 @@ _ROW_PROPERTIES = "trPr"
 _NO_LINE_NUMBER = "<w:suppressLineNumbers/>"
 _SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="EEF1F5"/>'
 # In a table cell, a name has no space above it and is not kept with the next row.
-_IN_A_CELL = '<w:keepNext w:val="0"/><w:spacing w:before="0" w:line="276" w:lineRule="auto"/>'
+_SPEAKER_CELL_PROPERTIES = '<w:keepNext w:val="0"/><w:spacing w:before="0" w:line="276" w:lineRule="auto"/>'
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
@@ -76,12 +77,15 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _with_style_ids(xml: str, style_ids: Mapping[str, str]) -> str:
-    """Replaces Stet's ids of styles with those that the template has for them."""
+    """Replaces Stet's style ids in the XML with the template's ids for the same styles."""
     return _STYLE_ID.sub(lambda ours: quoteattr(style_ids.get(ours[1], ours[1])), xml)
 
 
 def _save_with_body(document: Document, body: Iterable[str]) -> bytes:
-    """The body goes straight into the archive, since as a tree it would take fifteen times its size."""
+    """Returns the bytes of the Word file, with `body` as the XML of its content.
+
+    The XML is written straight into the archive, because parsing it would need 15 times its size in memory.
+    """
     root = parse_xml(f"<w:document {nsdecls('w', 'r')}><w:body/></w:document>")
     root.body.append(document.element.body.sectPr)
     document.part._element = root
@@ -133,18 +137,18 @@ def _details_block_xml(details: Mapping[str, str]) -> str:
 def _running_text_xml(
     turns: Sequence[RenderedTurn], writer: SpeechWriter, options: ExportOptions
 ) -> Iterator[str]:
-    headed = False
+    previous_has_heading = False
     for turn in turns:
         number = f"{turn.number}." if options.turn_numbers else ""
         parts = run_xml(number, "TurnNumber"), run_xml(turn.speaker), run_xml(turn.stamp(options), "Time")
         heading = run_xml("  ").join(filter(None, parts))
-        yield headings_above(turn)
-        # Even an empty heading is written, or the turn would read as part of the previous speaker's.
-        if heading or headed:
+        yield section_headings_xml(turn)
+        # After a turn with a heading, write even an empty one. Otherwise the turns would look like one.
+        if heading or previous_has_heading:
             yield paragraph_xml(
-                "Speaker", writer.label_xml(turn, heading), writer.deleted_mark_xml(turn.number)
+                "Speaker", writer.label_xml(turn, heading), writer.deleted_paragraph_mark_xml(turn.number)
             )
-        headed = bool(heading)
+        previous_has_heading = bool(heading)
         yield from writer.paragraphs(turn)
 
 
@@ -157,13 +161,13 @@ def _table_of_turns(
         {
             "Turn": paragraph_xml("TableText", run_xml(str(turn.number), "TurnNumber")),
             "Timespan": paragraph_xml("TableText", run_xml(_format_timespan(begins, ends), "Time")),
-            "Speaker": paragraph_xml("Speaker", run_xml(turn.speaker), _IN_A_CELL),
-            "Content": content if row else headings_above(turn) + content,
+            "Speaker": paragraph_xml("Speaker", run_xml(turn.speaker), _SPEAKER_CELL_PROPERTIES),
+            "Content": content if row else section_headings_xml(turn) + content,
             _ROW_PROPERTIES: writer.deleted_row_xml(turn),
         }
         for turn in turns
         for row, ((_, begins, ends), content) in enumerate(
-            zip(turn.segments(), writer.paragraphs(turn, cut=True), strict=True)
+            zip(turn.segments(), writer.paragraphs(turn, split_at_stamps=True), strict=True)
         )
     )
     return _table_xml(wanted, rows, width)
@@ -187,7 +191,7 @@ def _table_of_quotes(quotes: Sequence[Quote], options: ExportOptions, width: int
                 "TableText", "" if quote.begins is None else run_xml(clock(quote.begins), "Time")
             ),
             "File": paragraphs_xml("TableText", one_line(quote.file)),
-            "Speaker": paragraph_xml("Speaker", run_xml(quote.speaker), _IN_A_CELL),
+            "Speaker": paragraph_xml("Speaker", run_xml(quote.speaker), _SPEAKER_CELL_PROPERTIES),
             "Quote": paragraphs_xml("Speech", quote.words),
             "Comment": paragraphs_xml("TableText", quote.comment),
         }
@@ -212,7 +216,7 @@ def _table_xml(wanted: Mapping[str, bool], rows: Iterable[Mapping[str, str]], wi
     headings = row_cells_xml(
         {heading: paragraph_xml("TableHeading", run_xml(heading)) for heading in widths}, _SHADED
     )
-    yield f'<w:tbl><w:tblPr><w:tblW w:w="{width}" w:type="dxa"/>{_TABLE}</w:tblPr>'
+    yield f'<w:tbl><w:tblPr><w:tblW w:w="{width}" w:type="dxa"/>{_TABLE_PROPERTIES}</w:tblPr>'
     yield f"<w:tblGrid>{grid}</w:tblGrid>"
     yield f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{headings}</w:tr>"
     for row in rows:

@@ -30,8 +30,10 @@ _TEXT_NODE = re.compile(r"\t|[^\t]{1,100000}")
 """Matches a tab or a piece of text. Pieces are limited, since XML parsers refuse 10 MB in one element."""
 
 _EAST_ASIAN = ("ja", "ko", "zh")
-_COMPLEX = "ar arz bn ckb dv fa gu he hi km kn lo ml mr my ne pa ps sd si ta te th ug ur yi".split()
-"""Word stores three proofing languages: for East Asian scripts, complex scripts and all others."""
+_COMPLEX_SCRIPT_LANGUAGES = (
+    "ar arz bn ckb dv fa gu he hi km kn lo ml mr my ne pa ps sd si ta te th ug ur yi".split()
+)
+"""Word has separate language attributes for East Asian scripts, for these scripts and for all others."""
 
 
 class _TrackedChange(StrEnum):
@@ -70,7 +72,7 @@ def run_xml(text: str, style: str | None = None, *, tag: str = "w:t", language: 
     return content and f"<w:r>{properties and f'<w:rPr>{properties}</w:rPr>'}{content}</w:r>"
 
 
-def headings_above(turn: RenderedTurn) -> str:
+def section_headings_xml(turn: RenderedTurn) -> str:
     return "".join(
         paragraph_xml(f"Heading{it.level}", run_xml(one_line(it.text))) for it in turn.original.headings
     )
@@ -98,48 +100,51 @@ class SpeechWriter:
         self._ids = count(1_000_000)
         self._comment_marks = self._add_comments(turns)
         joined = stories([turn.original for turn in turns], options.features)
-        self._continuing = {turns[at].number for story in joined for at in story[1:]}
-        """The numbers of the turns that merge into the previous turn if a murmur's removal is accepted."""
+        self._joined_turn_numbers = {turns[at].number for story in joined for at in story[1:]}
+        """The turns that join the previous turn if the removal of an interjection ("mm-hm") is accepted."""
 
     def label_xml(self, turn: RenderedTurn, runs: str) -> str:
         """Returns the runs of a turn's label, as a tracked deletion if the turn joins the one before."""
-        if turn.number not in self._continuing or not runs:
+        if turn.number not in self._joined_turn_numbers or not runs:
             return runs
         deleted = runs.replace("<w:t ", "<w:delText ").replace("</w:t>", "</w:delText>")
         return self._tracked_change_xml(_DELETION, deleted)
 
-    def deleted_mark_xml(self, following: int) -> str:
+    def deleted_paragraph_mark_xml(self, following: int) -> str:
         """Returns a tracked deletion of a paragraph mark, if turn number `following` joins the one before."""
         return (
             f"<w:rPr>{self._tracked_change_xml(_DELETION, '')}</w:rPr>"
-            if following in self._continuing
+            if following in self._joined_turn_numbers
             else ""
         )
 
     def deleted_row_xml(self, turn: RenderedTurn) -> str:
-        """Returns a tracked deletion of the turn's row in a table, if the turn is a removed murmur."""
+        """Returns a tracked deletion of the turn's table row if the turn is a removed "mm-hm", or else ""."""
         is_deleted = is_removed_murmur(turn.original, self._options.features)
         return f"<w:trPr>{self._tracked_change_xml(_DELETION, '')}</w:trPr>" if is_deleted else ""
 
-    def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
-        """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
+    def paragraphs(self, turn: RenderedTurn, *, split_at_stamps: bool = False) -> list[str]:
+        """Returns the XML of the turn's paragraphs, as one string with the timestamps in the text.
+
+        With `split_at_stamps`, it returns one string for each stretch between timestamps instead.
+        """
         direction = _text_direction_xml(turn)
         parts: list[list[str]] = [[]]
-        runs = [] if cut else self._joining_space_xml(turn)
+        runs = [] if split_at_stamps else self._joining_space_xml(turn)
         for item in self._runs_stamps_and_breaks(turn):
             if isinstance(item, _ParagraphBreak):
                 # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
                 mark = item.piece.change and f"<w:rPr>{self._tracked_change_xml(item.piece, '')}</w:rPr>"
                 parts[-1].append(paragraph_xml("Speech", "".join(runs), direction + mark))
                 runs.clear()
-            elif isinstance(item, Stamp) and cut:
+            elif isinstance(item, Stamp) and split_at_stamps:
                 if runs or not parts[-1]:
                     parts[-1].append(paragraph_xml("Speech", "".join(runs), direction))
                 parts.append([])
                 runs.clear()
             else:
                 runs.append(self._inline_xml(item))
-        last_mark = "" if cut else self.deleted_mark_xml(turn.number + 1)
+        last_mark = "" if split_at_stamps else self.deleted_paragraph_mark_xml(turn.number + 1)
         parts[-1].append(paragraph_xml("Speech", "".join(runs), direction + last_mark))
         return list(map("".join, parts))
 
@@ -147,12 +152,13 @@ class SpeechWriter:
         """Returns the whole turn as one paragraph that opens with `label`, the XML of some runs."""
         runs = [self.label_xml(turn, label), *self._joining_space_xml(turn)]
         runs += map(self._inline_xml, self._runs_stamps_and_breaks(turn))
-        properties = _text_direction_xml(turn) + self.deleted_mark_xml(turn.number + 1)
+        properties = _text_direction_xml(turn) + self.deleted_paragraph_mark_xml(turn.number + 1)
         return paragraph_xml("CompactSpeech", "".join(runs), properties)
 
     def _joining_space_xml(self, turn: RenderedTurn) -> list[str]:
+        """Returns a tracked insertion of a space, if the turn joins the one before."""
         space = _TextPiece(" ", _TrackedChange.INSERTED)
-        is_needed = turn.number in self._continuing and turn.view.text
+        is_needed = turn.number in self._joined_turn_numbers and turn.view.text
         return [self._tracked_change_xml(space, run_xml(space.text))] if is_needed else []
 
     def _runs_stamps_and_breaks(self, turn: RenderedTurn) -> Iterator[str | Stamp | _ParagraphBreak]:
@@ -186,7 +192,7 @@ class SpeechWriter:
         offset = 0
         for piece in _split_at_tracked_changes(turn, self._options):
             if piece.change is _TrackedChange.DELETED:
-                # Put marks before the deletion, so they still precede the word if it is rejected.
+                # Put stamps and comment marks first, so that they precede the deleted text if it is restored.
                 while piece.text and marks and marks[0][0] == offset:
                     yield marks.popleft()[1]
                 yield piece
@@ -232,7 +238,7 @@ def compact_layout_xml(
         time = turn.stamp(options) and f"[{turn.stamp(options)}] "
         name = turn.speaker and f"{turn.speaker}: "
         label = run_xml(number, "TurnNumber") + run_xml(time, "Time") + run_xml(name, "SpeakerName")
-        yield headings_above(turn)
+        yield section_headings_xml(turn)
         yield writer.compact_paragraph(turn, label)
 
 
@@ -253,18 +259,18 @@ def _split_at_tracked_changes(turn: RenderedTurn, options: ExportOptions) -> Ite
 
 def set_languages(document: Document, languages: Languages) -> list[str]:
     """Sets the document's default language, and returns each turn's `w:lang` element, or ""."""
-    own = list(languages.used)
-    # The last element takes effect: a template's Normal style overrides the file's defaults.
+    non_default = list(languages.used)
+    # Only the last of these elements matters, because the Normal style overrides the file's defaults.
     defaults = document.styles.element.xpath("w:docDefaults//w:lang | w:style[@w:styleId='Normal']//w:lang")
     if defaults:
-        kind, locale = _language_attribute(main := own.pop(0))
+        kind, locale = _language_attribute(main := non_default.pop(0))
         # Keep a template's regional variant of the same language, such as en-GB or de-AT.
         if defaults[-1].get(qn(kind), "").partition("-")[0] != main:
             defaults[-1].set(qn(kind), locale)
-    elements = {code: '<w:lang {}="{}"/>'.format(*_language_attribute(code)) for code in own}
+    elements = {code: '<w:lang {}="{}"/>'.format(*_language_attribute(code)) for code in non_default}
     return [elements.get(code, "") for code in languages.turns]
 
 
 def _language_attribute(code: str) -> tuple[str, str]:
-    kind = "w:eastAsia" if code in _EAST_ASIAN else "w:bidi" if code in _COMPLEX else "w:val"
+    kind = "w:eastAsia" if code in _EAST_ASIAN else "w:bidi" if code in _COMPLEX_SCRIPT_LANGUAGES else "w:val"
     return kind, "en-US" if code == ENGLISH.code else locale_of(code)

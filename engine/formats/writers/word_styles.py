@@ -14,7 +14,7 @@ _KEPT_STYLES |= {f"Heading {level}{kind}" for level in (1, 2, 3) for kind in (""
 
 
 class _DefaultAppearance(NamedTuple):
-    """How a style looks in Stet's own design. With a template, these are left to the template."""
+    """How a style looks in an export without a template. With a template, these values are not applied."""
 
     size: float | None = None
     colour: RGBColor | None = None
@@ -68,7 +68,7 @@ _STYLES = (
 
 
 def add_missing_styles(document: Document) -> dict[str, str]:
-    """Adds the styles that the document lacks, in its own font and colour.
+    """Adds the styles that an export needs and the document lacks. They inherit its font and colour.
 
     Returns a map from the style ids that the writers use to those in this document, since localised versions
     of Word translate ids.

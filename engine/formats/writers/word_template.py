@@ -57,7 +57,7 @@ def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datet
         is_wide = section.orientation is WD_ORIENTATION.LANDSCAPE
         section.page_width, section.page_height = size[::-1] if is_wide else size
     if options.template:
-        old_titles = _without_old_title(document)
+        old_titles = _clear_old_title(document)
         if options.adapt_template:
             options.adapt_template(document)
         _fill_placeholders(document, fields)
@@ -118,7 +118,7 @@ def _default_document() -> Document:
 
 
 def _remove_all_content(document: Document, *, keep_numbering: bool = True) -> None:
-    """Removes the document's text, and all that could reveal it: comments, notes, pictures and preview."""
+    """Removes the document's text, and all that could reveal it: comments, notes, pictures and thumbnail."""
     body = document.element.body
     last = body.get_or_add_sectPr()
     # A section inherits headers and footers from earlier ones, so collect the last of each kind.
@@ -159,7 +159,7 @@ def _add_footer(document: Document, title: str) -> None:
     footer._p.append(parse_xml(_field_xml("NUMPAGES")))
 
 
-def _without_old_title(document: Document) -> list[Any]:
+def _clear_old_title(document: Document) -> list[Any]:
     """Clears the old title from the footer of a Stet export that is reused as a template.
 
     Returns the text nodes that held it.
@@ -203,9 +203,9 @@ def edit_text_nodes(nodes: Sequence[Any], edits: Iterable[tuple[int, int, str]])
         letters[start:end] = [text, *[""] * (end - start - 1)]
     done = 0
     for node in nodes:
-        own = letters[done : (done := done + len(_node_text(node)))]
+        node_letters = letters[done : (done := done + len(_node_text(node)))]
         if node.tag.endswith("}t"):
-            node.text = "".join(own)
+            node.text = "".join(node_letters)
         if node.tag == qn("w:t"):
             node.set(qn("xml:space"), "preserve")
 

@@ -8,7 +8,7 @@ from engine.formats.readers.parts.clock import Times, number_to_seconds
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.timed_words import RawWord
 
-_LONGEST_CHAIN = 16
+_MAX_PARENT_LINKS = 16
 
 
 def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
@@ -28,7 +28,7 @@ def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
     elements = {tier.get("TIER_ID", ""): tier for tier in root.iterfind("TIER")}
 
     def times_of_annotation(item: Element) -> Times:
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(_MAX_PARENT_LINKS):
             if item.tag != "REF_ANNOTATION":
                 break
             item = annotations.get(item.get("ANNOTATION_REF"), item)
@@ -36,7 +36,7 @@ def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
 
     def speaker_of_tier(tier: Element) -> str:
         """Returns the tier's speaker. A tier without one inherits the speaker of its parent tier."""
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(_MAX_PARENT_LINKS):
             if tier.get("PARTICIPANT") or tier.get("PARENT_REF") not in elements:
                 break
             tier = elements[tier.get("PARENT_REF", "")]

@@ -11,8 +11,8 @@ from engine.storage.decoding import split_lines
 
 _HEADER = re.compile(r"^@(?:UTF8|Begin|Participants:)|^\*[A-Z\d]{1,7}:\t", re.MULTILINE)
 _UTTERANCE = re.compile(r"\*([^\s:]{1,20}):(.*)", re.DOTALL)
-_BULLET = re.compile(r"[\x15•](?:[^\x15•]{0,200}?_)??(\d{1,10})_(\d{1,10})-?[\x15•]")
-_DELIVERY = "⇗↗→↘⇘∞↑↓↻⌈⌉⌊⌋∆∇°◉▁▔☺♋⁎⁇∬∮§∙∾⤇⤆≠↫ˈˌ⁑〔〕"
+_TIME_BULLET = re.compile(r"[\x15•](?:[^\x15•]{0,200}?_)??(\d{1,10})_(\d{1,10})-?[\x15•]")
+_PROSODY_SYMBOLS = "⇗↗→↘⇘∞↑↓↻⌈⌉⌊⌋∆∇°◉▁▔☺♋⁎⁇∬∮§∙∾⤇⤆≠↫ˈˌ⁑〔〕"
 """CHAT's symbols for intonation, overlap, pace, loudness, voice quality and stress."""
 _CODES = tuple(
     (re.compile(code), plain)
@@ -21,7 +21,7 @@ _CODES = tuple(
         # Events such as "&=laughs", unspoken words such as "0is", and utterance links such as "+<".
         (r"(?<!\S)(?:&[=*{}]\S*|0\S*(?<![.?!])|\+[\"^<,+≈≋])(?!\S)", " "),
         (r"↫[^↫\s]*↫", ""),  # The repeated sounds of a stutter, as in "↫b-b↫boat".
-        (f"[{_DELIVERY}]", ""),
+        (f"[{_PROSODY_SYMBOLS}]", ""),
         (r"(?<![^\s<])www(?![^\s>])", " "),  # Speech that was not transcribed.
         (r"\+\.\.[.?]", "…"),
         (r"\+[/\"!.]*+(?:(\?)|(?<=\.))", r"\1"),
@@ -46,7 +46,7 @@ def parse(text: str, _chosen: Collection[str]) -> Reading | None:
         return None
     passages = []
     for utterance in filter(None, map(_UTTERANCE.match, entries)):
-        *timed, rest = _BULLET.split(utterance[2])
+        *timed, rest = _TIME_BULLET.split(utterance[2])
         said = " ".join([*timed[::3], rest])
         for code, plain in _CODES:
             said = code.sub(plain, said)

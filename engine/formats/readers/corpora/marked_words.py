@@ -21,14 +21,15 @@ _LONGEST_ROW = 1000
 def parse(lines: Sequence[str]) -> Transcript | None:
     sample = [line for line in islice(filter(str.strip, lines), 100) if len(line) < _LONGEST_ROW]
     for separator in _SEPARATORS:
-        if (column := _column_of_marks(sample, separator)) is not None:
+        if (column := _find_label_column(sample, separator)) is not None:
             runs = groupby(_words_with_marks(lines, separator, column), lambda word: word is not None)
             turns = (" ".join(filter(None, run)) for filled, run in runs if filled)
             return assemble_transcript(Passage(text, joint=Joint.TURN) for text in turns)
     return None
 
 
-def _column_of_marks(sample: Sequence[str], separator: str) -> int | None:
+def _find_label_column(sample: Sequence[str], separator: str) -> int | None:
+    """Returns the index of the column in which most lines have a label such as "COMMA", or None."""
     rows = [row for line in sample if len(row := _split_row(line, separator)) > 1]
     marks = [(column, cell) for row in rows for column, cell in enumerate(row) if cell in _MARKS]
     counts = Counter(column for column, _ in marks)

@@ -61,7 +61,7 @@ def parse_ctm(lines: Sequence[str]) -> Transcript | None:
 
 
 def _passages_of_recording(channels: dict[str, list[RawWord]], name: str) -> list[Passage]:
-    """Merges a recording's channels by time. If there are several, each channel is taken for a speaker."""
+    """Merges a recording's channels by time. If there are several, each channel counts as a speaker."""
     return merge_by_time(
         replace(passage, speaker=passage.speaker or (f"{name} {channel}" if len(channels) > 1 else None))
         for channel, words in channels.items()

@@ -21,10 +21,10 @@ from engine.transcript.model import Transcript
 KIND = "an AMI or ICSI meeting"
 
 _MEETING = re.compile(rb"<nite:root\s[^<>]*?nite:id=[\"']([^\"'.<>]+)\.[^\"'<>]*words[\"']")
-_STOPS = (",", ".", "!", "?")
-_SILENCE = 10.0
+_MARKS_WEAKEST_FIRST = (",", ".", "!", "?")
+_NEW_TURN_SILENCE = 10.0
 """When only one speaker's file is read, a silence of this many seconds starts a new turn."""
-_CLOSING = re.compile(r"[.,?!;:%)\]]+|['’](?:s|d|m|t|re|ve|ll)?|n['’]t", re.IGNORECASE)
+_ATTACHES_TO_PREVIOUS_WORD = re.compile(r"[.,?!;:%)\]]+|['’](?:s|d|m|t|re|ve|ll)?|n['’]t", re.IGNORECASE)
 
 
 def meeting_name_in(head: bytes) -> str | None:
@@ -49,7 +49,7 @@ def merge_channels(channels: Sequence[list[Passage]]) -> Transcript:
 
 
 def _is_long_silence(ends: float | None, begins: float | None) -> bool:
-    return ends is not None and begins is not None and begins - ends >= _SILENCE
+    return ends is not None and begins is not None and begins - ends >= _NEW_TURN_SILENCE
 
 
 def parse_channel(root: Element) -> list[Passage]:
@@ -71,12 +71,12 @@ def parse_channel(root: Element) -> list[Passage]:
         mark = (
             element.get("punc") == "true" or kind in ("HYPH", "APOSS", "RQUOTE", "CM", ".") or spelled == '"'
         )
-        if not words and spelled in _STOPS:
+        if not words and spelled in _MARKS_WEAKEST_FIRST:
             continue
-        if words and (joins_next or (not opens and (mark or _CLOSING.fullmatch(spelled)))):
+        if words and (joins_next or (not opens and (mark or _ATTACHES_TO_PREVIOUS_WORD.fullmatch(spelled)))):
             # A laugh or cough has its own punctuation, so two marks can meet. Keep only the stronger one.
-            if spelled in _STOPS and parts[-1][-1] in _STOPS:
-                spelled = max(parts[-1].pop(), spelled, key=_STOPS.index)
+            if spelled in _MARKS_WEAKEST_FIRST and parts[-1][-1] in _MARKS_WEAKEST_FIRST:
+                spelled = max(parts[-1].pop(), spelled, key=_MARKS_WEAKEST_FIRST.index)
             parts[-1].append(spelled)
             # Ignore a punctuation mark's end time, unless the word before it has none.
             if ends is not None and (words[-1].ends is None or any(map(str.isalnum, spelled))):

@@ -13,17 +13,17 @@ from engine.formats.readers.parts.timed_words import (
     passage_from_segment,
 )
 
-_SPEECH = re.compile(
+_SPEECH_TIER_NAME = re.compile(
     r"(?i)default|speech|text|tx[t]?|trs|trans[ck]ri\w+|utt(?:erances?)?|sentences?|phrases?|orth\w*|ort|ipus?"
     r"|verbal|v|words?|wd|tokens?|spch"
 )
-_NOT_SPEECH = re.compile(
+_NON_SPEECH_TIER_NAME = re.compile(
     r"(?i)gest\w*|gaze|hands?|head|face|comments?|kommentar\w*|notes?|nt|translat\w+|übersetzung|traduc\w+|f?te?"
     r"|ft\w?|free|lit|gloss\w*|gls?|ge|pos|ps|mb|mor|morph\w*|gra|lemmas?|phon\w*|ipa|syll\w*|tones?|pitch|ref|id"
     r"|segnum|codes?|coding|topics?|events?|actions?|noises?|silences?|pauses?|non.?verbal|nv|mau|kan|background"
 )
-_PARTS = re.compile(r"\s*[-_@:\[\]() ]\s*")
-_NO_WORD = re.compile(r"sil|sp|spn|<(?:p:?|sil|eps)>|[#_+*]")
+_TIER_NAME_SEPARATOR = re.compile(r"\s*[-_@:\[\]() ]\s*")
+_PAUSE_LABEL = re.compile(r"sil|sp|spn|<(?:p:?|sil|eps)>|[#_+*]")
 """Matches the labels with which forced aligners mark a pause."""
 
 
@@ -52,7 +52,10 @@ def read_tiers(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -
     passages: list[Passage] = []
     for speaker, group in groups.items():
         best = max(group, key=_rank_as_speech_tier)
-        words = next((tier for tier in group if _is_of_words(tier) and not _is_of_words(best)), None)
+        words = next(
+            (tier for tier in group if _has_one_word_per_item(tier) and not _has_one_word_per_item(best)),
+            None,
+        )
         for tier in [tier for tier in group if tier is not words] if chosen else [best]:
             passages += _passages_of_tier(tier, words if tier is best else None, speaker)
             used.append(tier)
@@ -70,20 +73,20 @@ def read_tiers(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -
 
 
 def _is_spoken_text(text: str) -> bool:
-    return bool(text.strip()) and not _NO_WORD.fullmatch(text.strip())
+    return bool(text.strip()) and not _PAUSE_LABEL.fullmatch(text.strip())
 
 
 def _may_be_speech(tier: Tier) -> bool:
     if tier.name == tier.participant:
         return True
     if tier.is_coded or any(
-        _NOT_SPEECH.fullmatch(part) for part in _split_tier_name(tier) if part != tier.participant
+        _NON_SPEECH_TIER_NAME.fullmatch(part) for part in _split_tier_name(tier) if part != tier.participant
     ):
         return False
     texts = [item.text for item in tier.items]
     # Rule out category codes, which repeat a few values, and reference numbers, which end in a digit.
-    is_closed = len(texts) >= 12 and len(set(texts)) <= min(len(texts) // 4, 12)
-    return not is_closed and not all(text[-1].isdigit() and " " not in text for text in texts)
+    has_few_values = len(texts) >= 12 and len(set(texts)) <= min(len(texts) // 4, 12)
+    return not has_few_values and not all(text[-1].isdigit() and " " not in text for text in texts)
 
 
 def _split_tier_name(tier: Tier) -> list[str]:
@@ -91,23 +94,37 @@ def _split_tier_name(tier: Tier) -> list[str]:
 
     A speaker's initials are dropped, because "GE" or "FT" could be mistaken for a tier type.
     """
-    return [part for part in _PARTS.split(tier.name[:200]) if part and not (len(part) < 4 and part.isupper())]
+    return [
+        part
+        for part in _TIER_NAME_SEPARATOR.split(tier.name[:200])
+        if part and not (len(part) < 4 and part.isupper())
+    ]
 
 
 def _speaker_of_tier(tier: Tier) -> str | None:
     """Returns the tier's participant, or else its name without type words: "Ana-speech" gives "Ana"."""
     name = tier.participant or tier.name[:200].rpartition("@")[2]
-    if not tier.participant and any(map(_SPEECH.fullmatch, _split_tier_name(tier))):
-        name = " ".join(part for part in _PARTS.split(name) if not _SPEECH.fullmatch(part) or part == "V")
+    if not tier.participant and any(map(_SPEECH_TIER_NAME.fullmatch, _split_tier_name(tier))):
+        name = " ".join(
+            part
+            for part in _TIER_NAME_SEPARATOR.split(name)
+            if not _SPEECH_TIER_NAME.fullmatch(part) or part == "V"
+        )
     return " ".join(name.split()) or None
 
 
 def _rank_as_speech_tier(tier: Tier) -> tuple[bool, bool, bool, int]:
-    is_named = any(map(_SPEECH.fullmatch, _split_tier_name(tier)))
-    return not _is_of_words(tier), tier.parent is None, is_named, sum(len(item.text) for item in tier.items)
+    """Returns a sort key: among one speaker's tiers, the one with the highest key is read as speech."""
+    is_named = any(map(_SPEECH_TIER_NAME.fullmatch, _split_tier_name(tier)))
+    return (
+        not _has_one_word_per_item(tier),
+        tier.parent is None,
+        is_named,
+        sum(len(item.text) for item in tier.items),
+    )
 
 
-def _is_of_words(tier: Tier) -> bool:
+def _has_one_word_per_item(tier: Tier) -> bool:
     is_named = any(
         part.lower() in ("word", "words", "wd", "tokens", "ort") for part in _split_tier_name(tier)
     )
@@ -116,8 +133,9 @@ def _is_of_words(tier: Tier) -> bool:
 
 
 def _passages_of_tier(tier: Tier, words: Tier | None, speaker: str | None) -> list[Passage]:
+    """Converts a tier's items to passages. `words`, if given, is another tier with the times of its words."""
     items = sorted(tier.items, key=lambda item: item.begins or 0)
-    if _is_of_words(tier):
+    if _has_one_word_per_item(tier):
         return group_into_utterances(
             [RawWord(item.text.strip(), item.begins, item.ends, speaker) for item in items]
         )

@@ -112,4 +112,5 @@ def main_table(items: Sequence[Paragraph | Table]) -> Table | None:
 
 
 def _is_form_field(row: Sequence[str]) -> bool:
+    """Whether a table row is a short name and value, such as "Date" and "3 May"."""
     return len(row) == 2 and all(0 < len(cell) <= _LONGEST_FIELD and "\n" not in cell for cell in row)

@@ -10,8 +10,15 @@ from engine.formats.readers.parts.xml_tree import attribute_value, local_name, n
 from engine.storage.decoding import UnreadableError
 
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
-_ASIDES = {"note": "the footnotes", "annotation": "the comments", "text-box": "the text boxes"}
-_UNSEEN = {*_ASIDES, "tracked-changes", "frame", "custom-shape", "ruby-text", "table-of-content"}
+_SKIPPED_PART_NAMES = {"note": "the footnotes", "annotation": "the comments", "text-box": "the text boxes"}
+_SKIPPED_TAGS = {
+    *_SKIPPED_PART_NAMES,
+    "tracked-changes",
+    "frame",
+    "custom-shape",
+    "ruby-text",
+    "table-of-content",
+}
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MOST_REPEATS = 16
 """The limit on a repeat count for spaces or cells, so that a small file can't expand enormously."""
@@ -33,14 +40,18 @@ def parse_contents(root: Element) -> Document | None:
     parents = {
         attribute_value(style, "name"): attribute_value(style, "parent-style-name") for style in styles
     }
-    left_out = tuple(name for tag, name in _ASIDES.items() if body.find(f".//{{*}}{tag}") is not None)
+    left_out = tuple(
+        name for tag, name in _SKIPPED_PART_NAMES.items() if body.find(f".//{{*}}{tag}") is not None
+    )
     return Document("OpenDocument", list(_paragraphs_and_tables(body, parents)), left_out)
 
 
 def _paragraphs_and_tables(parent: Element, parents: dict[str, str]) -> Iterator[Paragraph | Table]:
-    for element in nearest_descendants(parent, ("p", "h", "table"), _UNSEEN):
+    for element in nearest_descendants(parent, ("p", "h", "table"), _SKIPPED_TAGS):
         if local_name(element.tag) == "table":
-            yield Table([_cell_texts(row) for row in nearest_descendants(element, ("table-row",), _UNSEEN)])
+            yield Table(
+                [_cell_texts(row) for row in nearest_descendants(element, ("table-row",), _SKIPPED_TAGS)]
+            )
         else:
             style = attribute_value(element, "style-name")
             name = (parents.get(style) or style).replace("_20_", " ").lower()
@@ -61,7 +72,7 @@ def _text_runs(element: Element) -> Iterator[str]:
         tag = local_name(child.tag)
         if tag in _CHARACTERS or tag == "s":
             yield _CHARACTERS.get(tag, " " * _repeat_count(child, "c"))
-        elif tag not in _UNSEEN:
+        elif tag not in _SKIPPED_TAGS:
             yield from _text_runs(child)
         yield _SPACES.sub(" ", child.tail or "")
 

@@ -35,7 +35,7 @@ Page headers are compared with their numbers masked. Masking times too would mak
 """
 _GAP = re.compile(r"(?<=\S) +(?=\S)")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_NO_TEXT = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff]")
+_CONTROL_OR_SURROGATE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff]")
 
 # pypdf logs every flaw that it works around. Without a handler, Python would print those to stderr.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
@@ -100,7 +100,7 @@ def _extract_page_lines(data: bytes) -> list[list[str]]:
     except Exception as error:  # A damaged file can make pypdf raise any type of error.
         raise UnreadableError("it is a PDF that is cut off or damaged") from error
     plain = (_LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text) for text in texts)
-    return [[line.rstrip() for line in _NO_TEXT.sub("", text).split("\n")] for text in plain]
+    return [[line.rstrip() for line in _CONTROL_OR_SURROGATE.sub("", text).split("\n")] for text in plain]
 
 
 def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
@@ -113,21 +113,21 @@ def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
         {at: _header_comparison_key(x, number) for at, x in enumerate(page) if x}
         for number, page in enumerate(pages)
     ]
-    anywhere = Counter(key for page in keys for key in page.values())
+    total_counts = Counter(key for page in keys for key in page.values())
     # A header need only be on half the pages: odd and even pages may differ, and the first may have none.
-    often = max(2, (len(pages) - 1) // 2)
+    min_pages = max(2, (len(pages) - 1) // 2)
     removed = False
     for step in (1, -1):
         edges = [list(page.items())[::step][: _MAX_HEADER_LINES + 1] for page in keys]
-        places = Counter((depth, key) for edge in edges for depth, (_, key) in enumerate(edge))
+        counts_by_depth = Counter((depth, key) for edge in edges for depth, (_, key) in enumerate(edge))
         for page, edge in zip(pages, edges, strict=True):
             candidates = [*edge, (-9, "")][: _MAX_HEADER_LINES + 1]
             for depth, ((at, key), (inner, _)) in enumerate(pairwise(candidates)):
-                recurs = places[depth, key] >= max(often, anywhere[key] - 1)
+                recurs = counts_by_depth[depth, key] >= max(min_pages, total_counts[key] - 1)
                 if page[at].strip().isdecimal():
                     # A bare number is a page number if it is the outermost line or rises with the pages.
                     # Otherwise it may be a line number.
-                    is_number = not depth or places[depth, key] >= often
+                    is_number = not depth or counts_by_depth[depth, key] >= min_pages
                 else:
                     is_number = bool(_PAGE_NUMBER.fullmatch(key))
                 # Two pages can both start with "Yes." by chance. So a full sentence counts as a header only
@@ -155,20 +155,17 @@ def _trim_blank_lines(page: list[str]) -> list[str]:
 
 
 def _undo_double_spacing(lines: Sequence[str]) -> Iterator[str]:
-    """Drops the blank lines of double spacing.
-
-    A gap wider than those within sentences stays as one blank line.
-    """
+    """Drops the blank lines of double spacing. A larger gap, as between paragraphs, leaves one blank line."""
     filled = [at for at, line in enumerate(lines) if line.strip()]
-    within = sorted(
+    mid_sentence_gaps = sorted(
         after - at
         for at, after in pairwise(filled)
         if lines[at][-1].isalpha() and lines[after].lstrip()[0].islower()
     )
-    leading = within[len(within) * 9 // 10] if within else 1
+    line_spacing = mid_sentence_gaps[len(mid_sentence_gaps) * 9 // 10] if mid_sentence_gaps else 1
     for at, after in pairwise([*filled, len(lines)]):
         yield lines[at]
-        if after - at > leading:
+        if after - at > line_spacing:
             yield ""
 
 
@@ -186,7 +183,8 @@ def _wide_gaps_to_tabs(lines: Iterator[str]) -> Iterator[str]:
         # Compare each gap with the line's median gap, because in justified text all the gaps are wide.
         usual = median(len(gap[0]) for gap in gaps) if len(gaps) > 4 else 1
         wide = [gap for gap in gaps[:6] if len(gap[0]) >= 2 * usual + 2]
-        # Pages are extracted at different scales, so a line indented halfway to the column counts as in it.
+        # Pages are extracted at different scales, so the column's position is only approximate. A later line
+        # therefore counts as wrapped text of the last column if it is indented just halfway to it.
         column = (indent + wide[-1].end()) // 2 + 2 if wide else 0
         cells = (line[start:end] for start, end in pairwise([0, *(gap.end() for gap in wide), len(line)]))
         parts = ["\t".join(_collapse_spaces(cell) for cell in cells)]

@@ -12,7 +12,7 @@ SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 _LINE, _CELL, _ROW = "\u2028", "\ufffe", "\uffff"
 # Replacements for RTF control words, made before striprtf runs. Otherwise striprtf would lose the difference
 # between lines, rows and paragraphs, end cells with "|", and add each link's address to its text.
-_REWRITTEN = {
+_CONTROL_WORD_REPLACEMENTS = {
     "line": rf"{{\uc0\u{ord(_LINE)} }}",
     "cell": rf"{{\uc0\u{ord(_CELL)} }}",
     "nestcell": r"\par ",
@@ -20,13 +20,13 @@ _REWRITTEN = {
     "trowd": "",
     "fldinst": r"\fldinst ",
 }
-_CONTROL = re.compile(rf"\\(?:[\\{{}}]|({'|'.join(_REWRITTEN)})(?![a-z\d]) ?)|([\x80-\xff])")
+_CONTROL = re.compile(rf"\\(?:[\\{{}}]|({'|'.join(_CONTROL_WORD_REPLACEMENTS)})(?![a-z\d]) ?)|([\x80-\xff])")
 _BRACE = re.compile(r"\\.|([{}])")
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
-_UNSEEN = {"deleted": "the deleted text", "v": "the hidden text"}
+_HIDING_CONTROL_WORDS = {"deleted": "the deleted text", "v": "the hidden text"}
 """The RTF control words that hide text, with a description for the user. striprtf would keep that text."""
-_HAS_UNSEEN = re.compile(rf"\\(?:{'|'.join(_UNSEEN)})(?![a-z])")
-_ASIDES = {
+_HIDING_CONTROL_PATTERN = re.compile(rf"\\(?:{'|'.join(_HIDING_CONTROL_WORDS)})(?![a-z])")
+_SKIPPED_PART_PATTERNS = {
     "the page headers and footers": re.compile(r"\{\\(?:header|footer)[lrf]?\b"),
     "the footnotes": re.compile(r"\\footnote\b"),
     "the comments": re.compile(r"\\annotation\b"),
@@ -46,7 +46,7 @@ def parse_contents(data: bytes) -> Document:
     # RTF writes an emoji as a surrogate pair, which is joined here.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = text.replace("\r", "\n").replace("\0", "").replace("\xad", "")
-    left_out = tuple(name for name, sign in _ASIDES.items() if sign.search(source))
+    left_out = tuple(name for name, sign in _SKIPPED_PART_PATTERNS.items() if sign.search(source))
     return Document("RTF", _paragraphs_and_tables(text), left_out + unseen)
 
 
@@ -68,18 +68,18 @@ def _strip_deleted_and_hidden_text(source: str) -> tuple[str, tuple[str, ...]]:
     """
     from striprtf.striprtf import specialchars
 
-    if not _HAS_UNSEEN.search(source):
+    if not _HIDING_CONTROL_PATTERN.search(source):
         return source, ()
     text_words = {"u", *specialchars} - {"cell", "nestcell", "row"}
     kept, dropped = [], set[str]()
-    groups = [frozenset[str]()]  # For each open group, the `_UNSEEN` control words in force.
+    groups = [frozenset[str]()]  # For each open group, the `_HIDING_CONTROL_WORDS` control words in force.
     for token in _TOKEN.finditer(source):
         word = token[1]
         if token[0] == "{":
             groups.append(groups[-1])
         elif token[0] == "}":
             groups = groups[:-1] or groups
-        elif word in _UNSEEN:
+        elif word in _HIDING_CONTROL_WORDS:
             groups[-1] = groups[-1] - {word} if token[2] == "0" else groups[-1] | {word}
         elif word == "plain":
             groups[-1] = frozenset()
@@ -87,12 +87,12 @@ def _strip_deleted_and_hidden_text(source: str) -> tuple[str, tuple[str, ...]]:
             dropped.update(groups[-1] if token[0].strip() else ())
             continue
         kept.append(token[0])
-    return "".join(kept), tuple(name for word, name in _UNSEEN.items() if word in dropped)
+    return "".join(kept), tuple(name for word, name in _HIDING_CONTROL_WORDS.items() if word in dropped)
 
 
 def _rewrite_for_striprtf(match: re.Match[str]) -> str:
-    """Applies `_REWRITTEN`, and escapes non-ASCII bytes so that striprtf uses the file's code page."""
-    return f"\\'{ord(match[2]):x}" if match[2] else _REWRITTEN.get(match[1], match[0])
+    """Replaces a control word, or escapes a non-ASCII byte so that striprtf uses the file's code page."""
+    return f"\\'{ord(match[2]):x}" if match[2] else _CONTROL_WORD_REPLACEMENTS.get(match[1], match[0])
 
 
 def _paragraphs_and_tables(text: str) -> list[Paragraph | Table]:

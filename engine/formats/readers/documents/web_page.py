@@ -21,7 +21,7 @@ _BLOCKS = set(
     "address article blockquote body caption center dd details div dl dt figure footer form h1 h2 h3 h4 h5"
     " h6 header hr li main ol p pre section summary table td th tr ul".split()
 )
-_UNSEEN = set(
+_SKIPPED_TAGS = set(
     "head script style template noscript svg iframe audio video button select textarea rt del".split()
 )
 _MENUS_AND_MARGINS = (
@@ -95,8 +95,10 @@ def _main_content_element(root: Element, length: int) -> Element:
 
 
 def _text_length(element: Element) -> int:
-    own = len((element.text or "").strip()) + sum(len((child.tail or "").strip()) for child in element)
-    return own + sum(_text_length(child) for child in element if child.tag not in _UNSEEN)
+    direct_length = len((element.text or "").strip()) + sum(
+        len((child.tail or "").strip()) for child in element
+    )
+    return direct_length + sum(_text_length(child) for child in element if child.tag not in _SKIPPED_TAGS)
 
 
 def _text_runs_and_blocks(element: Element) -> Iterator[str | Paragraph | Table]:
@@ -107,7 +109,7 @@ def _text_runs_and_blocks(element: Element) -> Iterator[str | Paragraph | Table]
     yield _SPACES.sub(" ", element.text or "")
     for child in element:
         tag = child.tag
-        if tag in _UNSEEN or child.get("hidden") is not None:
+        if tag in _SKIPPED_TAGS or child.get("hidden") is not None:
             pass
         elif tag == "br":
             yield "\n"

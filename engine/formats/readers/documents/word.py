@@ -32,8 +32,12 @@ from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.versions import Version, counterparts, version_of
 from engine.transcript.model import Cue, Heading, Transcript, Turn
 
-_ASIDES = {"header": "the page headers", "footer": "the page footers", "footnotes": "the footnotes"}
-_DETAIL = re.compile(r"\w+:\t")
+_SKIPPED_PART_NAMES = {
+    "header": "the page headers",
+    "footer": "the page footers",
+    "footnotes": "the footnotes",
+}
+_METADATA_FIELD = re.compile(r"\w+:\t")
 
 _LABEL_END = re.compile(r":\s")
 _STAMP = re.compile(rf"(?<=\s)\[({CLOCK})\] (?=\S)")
@@ -48,37 +52,46 @@ def parse(
         body = [
             item
             for item in parse_contents(package, accepts=accepts, without=without)
-            if not _is_details_line(item)
+            if not _is_metadata_line(item)
         ]
-        is_styled = any(isinstance(item, Paragraph) and item.style == "speech" for item in body)
-        if read_as == AS_FOUND and is_styled:
+        has_export_styles = any(isinstance(item, Paragraph) and item.style == "speech" for item in body)
+        if read_as == AS_FOUND and has_export_styles:
             found = _parse_export(body)
         else:
             found = parse_document(Document("Word", body, _names_of_skipped_parts(package)), read_as)
-        return replace(found, transcript=with_cues(found.transcript)) if is_styled else found
+        return replace(found, transcript=with_cues(found.transcript)) if has_export_styles else found
 
     restore_lost_styles(package)
     found, is_tracked = read(), has_tracked_changes(package)
     has_headings = any(style.startswith("heading") for style in styles_in_use(package))
     if not (is_tracked or has_headings or comment_texts_by_id(package)):
         return found
-    marked = ReviewedWordFile(package, is_export=False).version
-    before = ReviewedWordFile(package, accepts=False, is_export=False).version if is_tracked else marked
-    marked, before = (
-        replace(it, headings=_section_headings(it.headings, found.transcript)) for it in (marked, before)
+    after_changes = ReviewedWordFile(package, is_export=False).version
+    before_changes = (
+        ReviewedWordFile(package, accepts=False, is_export=False).version if is_tracked else after_changes
     )
-    without = {heading.text for _, heading in (*marked.headings, *before.headings)}
+    after_changes, before_changes = (
+        replace(it, headings=_section_headings(it.headings, found.transcript))
+        for it in (after_changes, before_changes)
+    )
+    without = {heading.text for _, heading in (*after_changes.headings, *before_changes.headings)}
     # Reread the file without its section headings. But keep the first result if that changes the detected
     # format, since some layouts, such as Word's Transcribe, are recognised by their headings.
     if without and (rest := read(without=without)).transcript.turns and rest.kind == found.kind:
         found = rest
     else:
-        marked, before, without = replace(marked, headings=()), replace(before, headings=()), set()
-    transcript = with_headings(found.transcript, marked)
+        after_changes, before_changes, without = (
+            replace(after_changes, headings=()),
+            replace(before_changes, headings=()),
+            set(),
+        )
+    transcript = with_headings(found.transcript, after_changes)
     if is_tracked and (rejected := read(accepts=False, without=without)).transcript.turns:
         found = found if found.transcript.turns else rejected
-        transcript = _with_edits(with_headings(rejected.transcript, before), transcript, marked)
-    turns = with_comments(transcript.turns, frozenset(), Version(()), marked, PseudonymMap((), {}))
+        transcript = _with_changes_as_suggestions(
+            with_headings(rejected.transcript, before_changes), transcript, after_changes
+        )
+    turns = with_comments(transcript.turns, frozenset(), Version(()), after_changes, PseudonymMap((), {}))
     return replace(found, transcript=replace(transcript, turns=tuple(turns)))
 
 
@@ -102,8 +115,12 @@ def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript)
     return [(at, heading) for at, heading in headings if names_a_section(heading)]
 
 
-def _with_edits(rejected: Transcript, accepted: Transcript, marked: Version) -> Transcript:
-    """Returns the transcript as it was before the tracked changes, with each change pending."""
+def _with_changes_as_suggestions(rejected: Transcript, accepted: Transcript, marked: Version) -> Transcript:
+    """Returns the transcript as it was before the tracked changes, with each change as a pending suggestion.
+
+    `rejected` and `accepted` are the file read with all changes rejected or accepted. `marked` gives the
+    authors.
+    """
     returned = version_of(accepted)
     words = list(returned.words)
     for word, place in zip(marked.words, counterparts(marked.words, words), strict=True):
@@ -117,15 +134,15 @@ def _with_edits(rejected: Transcript, accepted: Transcript, marked: Version) -> 
     return merge(replace(rejected, title=rejected.title or accepted.title), comparison).transcript
 
 
-def _is_details_line(item: Paragraph | Table) -> bool:
+def _is_metadata_line(item: Paragraph | Table) -> bool:
     """Whether the item is one of the "Field:<tab>value" lines that Stet's exports put under the title."""
-    return isinstance(item, Paragraph) and item.style == "details" and bool(_DETAIL.match(item.text))
+    return isinstance(item, Paragraph) and item.style == "details" and bool(_METADATA_FIELD.match(item.text))
 
 
 def _names_of_skipped_parts(package: OfficePackage) -> tuple[str, ...]:
     """Names the parts of the file that have text but are not imported, such as headers and footnotes."""
     found = []
-    for kind, name in _ASIDES.items():
+    for kind, name in _SKIPPED_PART_NAMES.items():
         parts = (package.part(part) for part in package.related_part_names(kind).values())
         runs = (run for part in parts if part is not None for run in part.iterfind(".//{*}t"))
         if any(letter.isalpha() for run in runs for letter in run.text or ""):
@@ -137,18 +154,18 @@ def _names_of_skipped_parts(package: OfficePackage) -> tuple[str, ...]:
 
 def _passages_of_stet_export(items: Sequence[Paragraph | Table]) -> Iterator[Passage]:
     """Yields the passages of a Stet export. Any paragraph not styled as a speaker or a time is speech."""
-    head, headed = Passage("", joint=Joint.TURN), False
+    head, has_heading = Passage("", joint=Joint.TURN), False
     for item in items:
         if isinstance(item, Table):
             yield from _passages_of_table(item)
-            head, headed = Passage("", joint=Joint.TURN), False
+            head, has_heading = Passage("", joint=Joint.TURN), False
         elif item.style in ("speaker", "time"):
             if head.joint is not Joint.TURN or (item.style == "speaker" and head.speaker):
                 head = Passage("", joint=Joint.TURN)
-            head, headed = _apply_speaker_or_time_heading(head, item), True
+            head, has_heading = _apply_speaker_or_time_heading(head, item), True
         elif item.text.strip():
             yield replace(head, text=item.text.strip("\n"))
-            if headed:
+            if has_heading:
                 head = Passage("", head.speaker, joint=Joint.PARAGRAPH)
 
 
@@ -167,7 +184,7 @@ def _apply_speaker_or_time_heading(head: Passage, paragraph: Paragraph) -> Passa
 
 
 def with_cues(transcript: Transcript) -> Transcript:
-    """Takes the timestamps out of the speech of a Word export, and keeps their times as cues."""
+    """Removes the timestamps from the speech of a Word export, and keeps their times as cues."""
     return replace(transcript, turns=tuple(map(_timestamps_to_cues, transcript.turns)))
 
 

@@ -11,13 +11,13 @@ from engine.formats.readers.parts.xml_tree import attribute_value, local_name, n
 
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
 INSERTED, DELETED = ("ins", "moveTo"), ("del", "moveFrom")
-BESIDE_THE_TEXT = {"pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
+NON_TEXT_TAGS = {"pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
 """The tags that are skipped when collecting text: formatting properties, drawings and ruby annotations.
 
 Properties must be skipped because a `tab` element inside them defines a tab stop, not a tab character.
 """
-_NUMBER_FIRST = re.compile(r"\A\s*\d+\.(?=\s|$)")
-_TIME_LAST = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
+_LEADING_TURN_NUMBER = re.compile(r"\A\s*\d+\.(?=\s|$)")
+_TRAILING_TIME = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
 
 
 def parse_contents(
@@ -55,8 +55,8 @@ def styles_in_use(package: OfficePackage) -> set[str]:
 
 def split_heading(text: str) -> tuple[str, str]:
     """Splits a speaker heading into its name and its time: "3. Ana [0:04]" gives ("Ana", " [0:04]")."""
-    name, times = _NUMBER_FIRST.sub("", text).strip(), ""
-    if match := _TIME_LAST.search(name):
+    name, times = _LEADING_TURN_NUMBER.sub("", text).strip(), ""
+    if match := _TRAILING_TIME.search(name):
         name, times = name[: match.start()], match[0]
     return " ".join(name.split()).removesuffix(":"), times
 
@@ -79,7 +79,7 @@ def _paragraphs_and_tables(
 
     `left_out` holds the tags of the tracked changes to skip, either `INSERTED` or `DELETED`.
     """
-    unseen, text = {*BESIDE_THE_TEXT, *left_out}, ""
+    unseen, text = {*NON_TEXT_TAGS, *left_out}, ""
 
     def is_left_out(changes: Iterable[Element]) -> bool:
         return any(local_name(change.tag) in left_out for change in changes)

@@ -18,7 +18,11 @@ _MOST_WORDS_IN_LABEL = 5
 
 
 def restore_lost_styles(package: OfficePackage, exported_headings: Iterable[Heading] = ()) -> None:
-    """Changes the package's paragraphs in place, going by their text and their neighbours."""
+    """Corrects the style of each paragraph that follows a tracked deletion, in place.
+
+    The right style is guessed from the paragraph's text and its neighbours. Files that LibreOffice didn't
+    save are left unchanged.
+    """
     properties = package.part("docProps/app.xml")
     if properties is None or "LibreOffice" not in properties.findtext("{*}Application", ""):
         return
@@ -62,7 +66,7 @@ def restore_lost_styles(package: OfficePackage, exported_headings: Iterable[Head
 
 
 def _paragraphs_after_deletions(root: Element) -> Iterator[tuple[Element, Element, Element | None]]:
-    """Yields each paragraph that follows a wholly deleted one, between that one and the next paragraph."""
+    """Yields (deleted paragraph, paragraph, next paragraph) for each paragraph after a deleted one."""
     for parent in (*root.iterfind("{*}body"), *root.iterfind(".//{*}tc")):
         paragraphs = parent.findall("{*}p")
         for (before, paragraph), after in zip(pairwise(paragraphs), [*paragraphs[2:], None], strict=False):
@@ -75,6 +79,6 @@ def _is_deleted(paragraph: Element) -> bool:
 
 
 def _text_of(paragraph: Element) -> str:
-    """The text that is left or, in a deleted paragraph, the text that was deleted."""
+    """Returns a paragraph's remaining text or, if the whole paragraph is deleted, its deleted text."""
     tag = "delText" if _is_deleted(paragraph) else "t"
     return "".join(it.text or "" for it in paragraph.iter() if local_name(it.tag) == tag).strip()

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.documents.word_body import (
-    BESIDE_THE_TEXT,
     CHARACTERS,
     DELETED,
     INSERTED,
+    NON_TEXT_TAGS,
     comment_texts_by_id,
     split_heading,
     style_names,
@@ -66,10 +66,13 @@ class ReviewedWordFile:
         self._speakers: set[str] = set()
         self._turn = 0
         self._next_author: str | None = None
-        """The author of a change outside the speech, such as to a name. The next word is credited to them."""
+        """The author of a change outside the speech, as in a speaker's name.
+
+        The next word gets this author.
+        """
         self._title: _Paragraph | None = None
-        self._commented: dict[str, list[tuple[int, int]]] = {}
-        """Maps each comment id to its two ends, as (word index, characters of that word left outside)."""
+        self._comment_ends: dict[str, list[tuple[int, int]]] = {}
+        """Maps each comment id to its two ends, each as (word index, uncommented characters of the word)."""
         self._read_body(package.main if body is None else body)
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
@@ -85,7 +88,7 @@ class ReviewedWordFile:
 
         A comment that covers no word is put on the nearest word.
         """
-        edges, count = self._commented.get(key, [(0, 0)]), len(self._words)
+        edges, count = self._comment_ends.get(key, [(0, 0)]), len(self._words)
         (start, head), (stop, tail) = edges[0], edges[min(len(edges), 2) - 1]
         signed = None if author == STET else author or UNKNOWN_AUTHOR
         if start < stop:
@@ -98,7 +101,7 @@ class ReviewedWordFile:
             if not isinstance(item, _Paragraph):
                 self._read_row(item)
             elif item.style == "speaker":
-                self._open_turn(split_heading(item.text)[0], item)
+                self._start_turn(split_heading(item.text)[0], item)
             elif item.style in _NOT_SPEECH:
                 self._title = self._title or (item if item.style == "title" else None)
                 self._skip_paragraph(replace(item, changes=[]))
@@ -120,9 +123,9 @@ class ReviewedWordFile:
             [item for item in self._paragraphs_and_rows(cell) if isinstance(item, _Paragraph)]
             for cell in nearest_descendants(row, ("tc",), ())
         ]
-        if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
+        if gone := list(filter(self._is_omitted_change, row.iterfind("{*}trPr/*"))):
             self._next_author = self._author_of_change(gone[0]) or None
-            # A row that Stet exported as deleted stays if the reviewer has typed speech into it.
+            # Skip a deleted row, unless Stet itself marked it as deleted and the reviewer typed speech in it.
             if self._next_author or not any(item.text.strip() for cell in cells[-1:] for item in cell):
                 return
         if not self._is_export and all(item.style != "speech" for cell in cells for item in cell):
@@ -132,7 +135,7 @@ class ReviewedWordFile:
         if any(item.style == "table heading" for cell in cells for item in cell):
             return
         names = cells[-2] if cells[1:] else []
-        self._open_turn(" ".join(item.text for item in names), *(it for cell in cells[:-1] for it in cell))
+        self._start_turn(" ".join(item.text for item in names), *(it for cell in cells[:-1] for it in cell))
         for item in cells[-1] if cells else ():
             if not self._add_heading(item):
                 self._add_speech(item)
@@ -147,14 +150,15 @@ class ReviewedWordFile:
             return 0
         name = label[1]
         if name and ("speaker name" in item.label_styles or name in self._speakers):
-            self._open_turn(name)
+            self._start_turn(name)
             return label.end()
         if "turn number" in item.label_styles:
-            self._open_turn("")
+            self._start_turn("")
             return label.start(1) if name else label.end()
         return 0
 
-    def _open_turn(self, name: str, *heading: _Paragraph) -> None:
+    def _start_turn(self, name: str, *heading: _Paragraph) -> None:
+        """Starts a turn by the speaker `name`. `heading` holds the paragraphs of its label, if separate."""
         self._speaker, self._turn = " ".join(name.split()) or None, self._turn + 1
         self._speakers.add(self._speaker or "")
         for item in heading:
@@ -165,6 +169,7 @@ class ReviewedWordFile:
         self._add_speech(item, len(item.text))
 
     def _add_speech(self, item: _Paragraph, start: int = 0) -> None:
+        """Adds the paragraph's words from offset `start` on, with their changes' authors and comment ends."""
         words = list(words_in(" " * start + item.text[start:], self._speaker, self._turn))
         starts, ends = [word.start for word in words], [word.end for word in words]
         if words:
@@ -183,7 +188,7 @@ class ReviewedWordFile:
             if first >= len(words) or high > len(item.text):
                 self._next_author = author
         for offset, key in item.comment_edges:
-            edges = self._commented.setdefault(key, [])
+            edges = self._comment_ends.setdefault(key, [])
             if edges:
                 passed = bisect_left(starts, offset)
                 outside = ends[passed - 1] - offset if passed else 0
@@ -199,7 +204,7 @@ class ReviewedWordFile:
         If a paragraph mark was deleted, the two paragraphs are joined.
         """
         item = _Paragraph()
-        for element in nearest_descendants(parent, ("p", "tr"), BESIDE_THE_TEXT):
+        for element in nearest_descendants(parent, ("p", "tr"), NON_TEXT_TAGS):
             if local_name(element.tag) == "tr":
                 yield element
                 continue
@@ -211,7 +216,7 @@ class ReviewedWordFile:
             item.changes += (
                 (len(item.text), len(item.text) + 1, self._author_of_change(mark)) for mark in marks
             )
-            runs_on = any(map(self._is_left_out, element.iterfind("{*}pPr/{*}rPr/*")))
+            runs_on = any(map(self._is_omitted_change, element.iterfind("{*}pPr/{*}rPr/*")))
             if not runs_on or (item.style == "speaker" and item.text.strip()):
                 yield item
                 item = _Paragraph()
@@ -225,9 +230,9 @@ class ReviewedWordFile:
                 item.comment_edges.append((start, attribute_value(child, "id").strip()))
             elif tag in ("t", "delText", *CHARACTERS):
                 item.text += CHARACTERS.get(tag, child.text or "") if is_shown else ""
-            elif tag not in BESIDE_THE_TEXT:
+            elif tag not in NON_TEXT_TAGS:
                 self._collect_text_and_changes(
-                    child, item, is_shown=is_shown and not self._is_left_out(child)
+                    child, item, is_shown=is_shown and not self._is_omitted_change(child)
                 )
                 if author := self._author_of_change(child):
                     item.changes.append((start, len(item.text), author))
@@ -247,7 +252,12 @@ class ReviewedWordFile:
         author = " ".join(attribute_value(element, "author").split()) or UNKNOWN_AUTHOR
         return "" if author == STET and self._is_export else author
 
-    def _is_left_out(self, change: Element) -> bool:
+    def _is_omitted_change(self, change: Element) -> bool:
+        """Whether the element is a tracked change whose text is omitted.
+
+        That is a deletion if changes are accepted, and otherwise an insertion. In an export, Stet's own
+        changes are always accepted.
+        """
         return local_name(change.tag) in (
             DELETED if self._accepts or not self._author_of_change(change) else INSERTED
         )

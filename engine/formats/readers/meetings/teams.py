@@ -17,9 +17,9 @@ _TIME = r"([0-9]{1,3}:[0-9]{1,2}:[0-9]{1,2}\.[0-9]{1,3})"
 _RANGE = re.compile(f"{_TIME} --> {_TIME}")
 _NOTICE = re.compile(r"([^:]{1,80}) (?:(?:started|stopped) transcription|(?:joined|left) the meeting)")
 _PRONOUNS = {"I", "i", "We", "we", "He", "he", "She", "she", "They", "they", "You", "you"}
-_SPELLED = r"(?:(\d{1,3}) hours? ?)?(?:(\d{1,2}) minutes? ?)?(?:(\d{1,2}) seconds?)?"
-_CLOCK_LINE = re.compile(rf"(?=\d+ [hms]){_SPELLED}\d{{1,2}}(?::\d\d){{1,2}}")
-_ENTRY = re.compile(rf"(.{{1,80}}?) (?=\d{{1,3}} (?:hour|minute)){_SPELLED}")
+_TIME_IN_WORDS = r"(?:(\d{1,3}) hours? ?)?(?:(\d{1,2}) minutes? ?)?(?:(\d{1,2}) seconds?)?"
+_CLOCK_LINE = re.compile(rf"(?=\d+ [hms]){_TIME_IN_WORDS}\d{{1,2}}(?::\d\d){{1,2}}")
+_ENTRY = re.compile(rf"(.{{1,80}}?) (?=\d{{1,3}} (?:hour|minute)){_TIME_IN_WORDS}")
 _UI_LABELS = re.compile(r"[A-Z]{1,3}|.{1,80} (?:started|stopped) transcription")
 
 

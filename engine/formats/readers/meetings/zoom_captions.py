@@ -11,7 +11,9 @@ from engine.formats.readers.parts.passages import Passage, assemble_transcript
 from engine.transcript.model import Transcript
 
 _HEADING = re.compile(r"\[(?P<name>.{0,100})\] +(?P<time>\d\d?:\d\d:\d\d)(?: ?(?P<half>[AP]M))?(?P<text>)")
-_BARE = re.compile(r"(?P<name>)(?P<half>)(?P<time>(?:0[5-9]|1\d|2[0-3]):\d\d:\d\d) +(?P<text>\S.*)")
+_OLD_LAYOUT_LINE = re.compile(
+    r"(?P<name>)(?P<half>)(?P<time>(?:0[5-9]|1\d|2[0-3]):\d\d:\d\d) +(?P<text>\S.*)"
+)
 """Matches a line of Zoom's older layout, such as "14:05:09 Hello".
 
 The hour must be at least 05, to tell a time of day from the time since a recording began.
@@ -23,8 +25,8 @@ def parse(lines: Sequence[str]) -> Transcript | None:
     top = list(islice(filter(None, map(str.strip, lines)), 6))
     if any(map(_HEADING.fullmatch, top)):
         rule = _HEADING
-    elif len(top) > 1 and all(map(_BARE.fullmatch, top)):
-        rule = re.compile(_BARE.pattern.replace("0[5-9]", r"0\d"))
+    elif len(top) > 1 and all(map(_OLD_LAYOUT_LINE.fullmatch, top)):
+        rule = re.compile(_OLD_LAYOUT_LINE.pattern.replace("0[5-9]", r"0\d"))
     else:
         return None
     above, entries = split_entries(lines, rule)

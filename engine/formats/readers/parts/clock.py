@@ -14,7 +14,7 @@ LOOSE_CLOCK = r"[0-9]{1,6}:[0-9]{1,2}(?::[0-9]{1,2})?(?:[.,:][0-9]{1,7})?"
 Times = tuple[float | None, float | None]
 """A start time and an end time, in seconds."""
 
-_LATEST = 1e8
+_MAX_SECONDS = 1e8
 _TIMECODE = re.compile(r"(?<![\d:;])(\d\d?)[:;](\d\d)[:;](\d\d)[:;](\d\d)(?![:;]?\d)")
 
 
@@ -41,7 +41,7 @@ def number_to_seconds(value: object, per_second: float = 1) -> float | None:
         time = float(value) / per_second
     except (ValueError, OverflowError):
         return None
-    return round(time, 6) if 0 <= time < _LATEST else None
+    return round(time, 6) if 0 <= time < _MAX_SECONDS else None
 
 
 def times_from_duration(begins: float | None, duration: float | None) -> Times:

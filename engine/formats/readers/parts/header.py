@@ -26,13 +26,13 @@ _FIELD = re.compile(
 )
 _PERSON_FIELD = re.compile(r"(?:Interviewe[re]|Moderator|Participant|Host|Guest):(?: +[A-Z][\w'’-]*){1,4}")
 _ANY_FIELD = re.compile(r"([^\W\d_][^:\t]{1,39}):[ \t]+(\S.{0,119})")
-_RULE = re.compile(r"[-=_*]{3,}")
-_KIND = re.compile(
+_HORIZONTAL_RULE = re.compile(r"[-=_*]{3,}")
+_DOCUMENT_TYPE_WORD = re.compile(
     r"(?i)\b(?:transcript(?:ion)?|interview|meeting|recording|episode|lecture|podcast|minutes|focus group"
     r"|session|notes|export|report)\b"
 )
-_PAST = re.compile(r"\b(?:[a-z]{3,}ed|began|went|ran|took|had|did)\b")
-_SPOKEN = re.compile(
+_PAST_TENSE_VERB = re.compile(r"\b(?:[a-z]{3,}ed|began|went|ran|took|had|did)\b")
+_WORD_TYPICAL_OF_SPEECH = re.compile(
     r"(?i)\b(?:i|we|you|my|our|your|it|this|that|is|are|was|were|has|have|will|let|hello|hi|hey|welcome"
     r"|thanks?|good|okay|so|um|uh|yes|yeah|no)\b"
 )
@@ -44,16 +44,17 @@ def is_date(line: str) -> bool:
 
 
 def is_horizontal_rule(line: str) -> bool:
-    return bool(_RULE.fullmatch(line.strip()))
+    return bool(_HORIZONTAL_RULE.fullmatch(line.strip()))
 
 
 def reads_like_speech(text: str) -> bool:
-    return bool(_SPOKEN.search(text))
+    """Whether the text has an English word that is typical of speech, such as "I", "yeah" or "thanks"."""
+    return bool(_WORD_TYPICAL_OF_SPEECH.search(text))
 
 
-def names_a_document(text: str) -> bool:
+def has_document_type_word(text: str) -> bool:
     """Whether the text contains a word typical of titles, such as "interview" or "meeting"."""
-    return bool(_KIND.search(text))
+    return bool(_DOCUMENT_TYPE_WORD.search(text))
 
 
 def could_be_title(line: str) -> bool:
@@ -62,17 +63,17 @@ def could_be_title(line: str) -> bool:
 
 def is_surely_title(line: str, below: str) -> bool:
     """Whether the wording of a file's first line shows that it is a title. `below` is the next line."""
-    if not could_be_title(line) or not line[:1].isupper() or _SPOKEN.search(line):
+    if not could_be_title(line) or not line[:1].isupper() or _WORD_TYPICAL_OF_SPEECH.search(line):
         return False
     if line.isupper() and below.isupper():
-        return bool(_KIND.match(line))
+        return bool(_DOCUMENT_TYPE_WORD.match(line))
     words = line.split()
-    return bool(_KIND.search(line) and not _PAST.search(line)) or (
+    return bool(_DOCUMENT_TYPE_WORD.search(line) and not _PAST_TENSE_VERB.search(line)) or (
         len(words) > 1 and all(not w[0].islower() for w in words if len(w) > 3)
     )
 
 
-def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
+def find_header_fields(lines: Sequence[str]) -> tuple[str | None, int]:
     """Finds a header of fields such as `Date: ...` at the top of the file.
 
     Returns the header's title, if any, and the number of lines that the header occupies.
@@ -83,7 +84,7 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
     title, end = heading if is_headed else None, 0
     for at in filled[is_headed:]:
         field = _FIELD.fullmatch(lines[at])
-        if field and not _SPOKEN.search(field["words"] or ""):
+        if field and not _WORD_TYPICAL_OF_SPEECH.search(field["words"] or ""):
             title, end = field["title"] or title, at + 1
         elif not _PERSON_FIELD.fullmatch(lines[at]):
             break
@@ -91,11 +92,11 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
         # else it may be speech.
         elif end == at > 0:
             end += 1
-    end = max(end, _end_of_form(lines))
+    end = max(end, _end_of_cover_sheet(lines))
     return title if end else None, end
 
 
-def _end_of_form(lines: Sequence[str]) -> int:
+def _end_of_cover_sheet(lines: Sequence[str]) -> int:
     """Returns the index of the first line after a cover sheet, or 0 if there is no cover sheet.
 
     A cover sheet, in any language, is a list of `Field: short value` lines above the recurring speaker
@@ -167,5 +168,9 @@ def split_entries(lines: Sequence[str], heading: re.Pattern[str]) -> tuple[list[
 
 def _is_speech_line(line: str) -> bool:
     if line[0].islower():
-        return bool(_SPOKEN.search(line)) or len(line.split()) > 4
-    return bool(_SPOKEN.search(line)) and not _KIND.search(line) and not line.istitle()
+        return bool(_WORD_TYPICAL_OF_SPEECH.search(line)) or len(line.split()) > 4
+    return (
+        bool(_WORD_TYPICAL_OF_SPEECH.search(line))
+        and not _DOCUMENT_TYPE_WORD.search(line)
+        and not line.istitle()
+    )

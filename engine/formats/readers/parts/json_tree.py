@@ -14,9 +14,11 @@ from engine.storage.decoding import UnreadableError
 
 # Matches the text to skip between JSON values: a comment, a line of Vosk's log, or the framing of a
 # server-sent event.
-_LOG = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk|event: |data: ?\[DONE\]).*+)*+\s*+(?:data: ?)?"
-_START = re.compile(rf'{_LOG}(?=[\[\s]*+\{{\s*+(?:["}}]|\Z)|\[[\[\]\s\d,.]*+\Z|\[\s*+"[^"]*+"\s*+,)')
-_BETWEEN = re.compile(rf"\s*+,?{_LOG}")
+_NOISE_BETWEEN_VALUES = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk|event: |data: ?\[DONE\]).*+)*+\s*+(?:data: ?)?"
+_START = re.compile(
+    rf'{_NOISE_BETWEEN_VALUES}(?=[\[\s]*+\{{\s*+(?:["}}]|\Z)|\[[\[\]\s\d,.]*+\Z|\[\s*+"[^"]*+"\s*+,)'
+)
+_BETWEEN = re.compile(rf"\s*+,?{_NOISE_BETWEEN_VALUES}")
 _DECIMAL_COMMA = re.compile(r'("(?:conf|start|end)" : \d++),(?=\d{6}\b)')
 """Matches a number with a decimal comma, which Vosk prints in some locales."""
 _CONFIDENCES = ("confidence", "probability", "conf", "p")
@@ -56,7 +58,7 @@ class JsonNode:
         return [JsonNode(item, self.key) for item in self.value]
 
     @property
-    def each(self) -> list["JsonNode"]:
+    def as_list(self) -> list["JsonNode"]:
         """The items if the value is a list, and otherwise a list that holds only this node."""
         return self.items if isinstance(self.value, list) else [self]
 
@@ -92,6 +94,7 @@ class JsonNode:
         return None
 
     def time(self, per_second: float = 1) -> float | None:
+        """Returns the value in seconds, or None. `per_second` is the number of its units in a second."""
         return number_to_seconds(self.value, per_second)
 
     def times(self, start: str = "start", end: str = "end", per_second: float = 1) -> Times:

@@ -8,8 +8,10 @@ from functools import lru_cache
 from engine.text.usage import english_usage
 
 _LABEL = re.compile(r"([^\s:：][^:：\t]{0,179}?)(?::(?:\s+|$)|：\s*|:(?=[^\W\d_]{2}))")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_NUMBERED = re.compile(r"(?i)(?:speaker|spk|participant|person|channel|[spri])[ _-]?(?:\d+|(?<= )[a-z?])")
+_BRACKETED_NOTE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_NUMBERED_SPEAKER = re.compile(
+    r"(?i)(?:speaker|spk|participant|person|channel|[spri])[ _-]?(?:\d+|(?<= )[a-z?])"
+)
 _PARTICLE = re.compile(r"al|bin|d[aeiou]|das|de[lnr]|dos|el|heer|l[ae]|of|te[nr]|v[ao]n|zu|[a-z]{1,3}\.")
 """Matches the lower-case words that can occur in a name or title, such as "van", "de heer" and "h. c."."""
 _TITLE = re.compile(r"\b[^\W\d_]{1,4}\.(?= )")
@@ -19,7 +21,7 @@ _OFFICE_AND_NAME = re.compile(
 )
 _LONGEST_LABEL = 180
 _ROLES = re.compile(r"(?i)interviewe[re]|moderator|host|guest|participant|respondent|speaker|chair|narrator")
-_NO_NAMES = re.compile(
+_LABEL_THAT_IS_NO_NAME = re.compile(
     r"(?i)(?:notes?|n\.?b|p\.?s|warning|caution|important|tip|hint|example|update|edit|summary|abstract"
     r"|reminder|remember|todo|fact|problem|solution|results?|reason|conclusion|first|second|third|finally"
     r"|next|so|well|yes|no|okay|ok|look|listen|again|also|and|but|now|please note|subject|re|title|topic"
@@ -34,7 +36,7 @@ _NO_NAMES = re.compile(
     r"|(?:fig|abb|afb|tab|tbl)\.? ?[\d.]+[a-z]?|(?:figu(?:ur|ra)|abbildung|afbeelding|tab(?:el|elle|leau|la)"
     r"|photo|foto|image|bild|extract|excerpt|kapitel|chapitre|hoofdstuk|tagesordnungspunkt) [\d.]+[a-z]?)\.?"
 )
-_CLAUSE = re.compile(
+_SIGN_OF_A_CLAUSE = re.compile(
     r"^(?:the|a|an|another)\s|\s(?:is|are|was|were|be|has|have|had|said|says|say|asked|asks|replied|answered"
     r"|wrote|told|thought|this|that|these|things?|follows|following|we|you|I|it|he|she|they|me|us)(?:\s|$)"
 )
@@ -58,30 +60,31 @@ def split_label(line: str) -> tuple[str | None, str]:
 
 def could_be_name(text: str) -> bool:
     """Whether the text could be a display name, like "jo's iPad", "Lee, Ana (she/her)" or a phone number."""
-    return (len(text) <= 80 and _could_be_name(text)) or _is_name_with_job_title(text)
+    return (len(text) <= 80 and _could_be_short_name(text)) or _is_name_with_job_title(text)
 
 
 @lru_cache(maxsize=256)
-def _could_be_name(text: str) -> bool:
-    if is_role(text):
+def _could_be_short_name(text: str) -> bool:
+    if is_generic_speaker_label(text):
         return True
-    bare = _ASIDE.sub("", text).strip() or text
-    if len(bare.split()) > 7 or _NO_NAMES.fullmatch(bare) or bare.startswith(("-", '"', "“")):
+    bare = _BRACKETED_NOTE.sub("", text).strip() or text
+    if len(bare.split()) > 7 or _LABEL_THAT_IS_NO_NAME.fullmatch(bare) or bare.startswith(("-", '"', "“")):
         return False
     if "(" in bare:  # The colon was inside a note, as in "(Shout from the floor: Never!)".
         return False
-    is_clause = _CLAUSE.search(bare.removesuffix(" I")) or re.search(r"[?!;]|\b[a-z]{3,}\. ", bare)
+    is_clause = _SIGN_OF_A_CLAUSE.search(bare.removesuffix(" I")) or re.search(r"[?!;]|\b[a-z]{3,}\. ", bare)
     return any(letter.isalnum() for letter in bare) and not is_clause
 
 
 def looks_like_name(text: str) -> bool:
+    """A stricter `could_be_name`: whether the text is a role or a few capitalised words."""
     if _is_name_with_job_title(text):
         return True
     if not could_be_name(text) or not any(letter.isalpha() for letter in text):
         return False
-    words = _ASIDE.sub("", text).split()
+    words = _BRACKETED_NOTE.sub("", text).split()
     untitled = _TITLE.sub("", " ".join(words)).split()
-    return len(untitled) <= 5 and (is_role(text) or _are_capitalised(words))
+    return len(untitled) <= 5 and (is_generic_speaker_label(text) or _are_capitalised(words))
 
 
 def _are_capitalised(words: Sequence[str]) -> bool:
@@ -97,16 +100,16 @@ def _is_name_with_job_title(text: str) -> bool:
     match = _NAME_AND_OFFICE.fullmatch(text) or _OFFICE_AND_NAME.fullmatch(text)
     if match is None:
         return False
-    name, office = _ASIDE.sub("", match["name"]).split(), match["office"].split()
-    if not (1 < len(name) < 8 and office and _are_capitalised(name) and _could_be_name(" ".join(name))):
+    name, office = _BRACKETED_NOTE.sub("", match["name"]).split(), match["office"].split()
+    if not (1 < len(name) < 8 and office and _are_capitalised(name) and _could_be_short_name(" ".join(name))):
         return False
     is_office = office[0][0].isupper() and office[-1].lstrip("([")[:1].isupper()
-    return is_office and text[0].isalpha() and not _CLAUSE.search(match["office"])
+    return is_office and text[0].isalpha() and not _SIGN_OF_A_CLAUSE.search(match["office"])
 
 
-def is_person(label: str) -> bool:
+def is_surely_person_name(label: str) -> bool:
     """Whether a label is surely someone's name, and not a heading such as "Field Notes" or "Kontext"."""
-    words = _ASIDE.sub("", label).split()
+    words = _BRACKETED_NOTE.sub("", label).split()
     counts = [english_usage().counts(word.strip(".,").lower()) for word in words]
     if any(count.name > count.word and not count.is_place for count in counts):
         return True
@@ -114,9 +117,9 @@ def is_person(label: str) -> bool:
     return len(words) > 1 and (bool(_TITLE.match(label)) or any(not count.word for count in counts))
 
 
-def is_role(text: str) -> bool:
+def is_generic_speaker_label(text: str) -> bool:
     """Whether the text is a generic speaker label, such as "Speaker 2", "spk_0" or "Interviewer"."""
-    return bool(_NUMBERED.fullmatch(text) or _ROLES.fullmatch(text))
+    return bool(_NUMBERED_SPEAKER.fullmatch(text) or _ROLES.fullmatch(text))
 
 
 def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
@@ -126,25 +129,30 @@ def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
     leaving a name in the speech. `timed` means that the lines have times, and so are certainly a transcript.
     """
     counts = Counter(label for label in labels if label is not None)
-    named = {label for label in counts if looks_like_name(label)}
+    name_like = {label for label in counts if looks_like_name(label)}
     share = counts.total() / max(len(labels), 1)
     if counts.total() > 1 and share >= 0.5:
         repeated = {label for label in counts if counts[label] > 1 and len(label.split()) <= 5}
         if share == 1 and timed and repeated:
             return set(counts)
-        is_script = share == 1 or (share >= (0.5 if timed else 0.8) and bool(named or repeated))
-        return named | repeated | {label for label in counts if is_script and _is_informal_name(label)}
-    first = labels[0] if labels and labels[0] in named else None
-    recurs = {label for label in named if counts[label] > 1}
-    answered = len(named) > 1 and share >= 0.25
+        is_script = share == 1 or (share >= (0.5 if timed else 0.8) and bool(name_like or repeated))
+        return name_like | repeated | {label for label in counts if is_script and _is_informal_name(label)}
+    first = labels[0] if labels and labels[0] in name_like else None
+    recurs = {label for label in name_like if counts[label] > 1}
+    has_several_names = len(name_like) > 1 and share >= 0.25
     if len(recurs) > 1 or (
-        first and (recurs or answered or (timed and (share == 1 or " " in first or is_person(first))))
+        first
+        and (
+            recurs
+            or has_several_names
+            or (timed and (share == 1 or " " in first or is_surely_person_name(first)))
+        )
     ):
-        return named
-    return {label for label in named if is_role(label)}
+        return name_like
+    return {label for label in name_like if is_generic_speaker_label(label)}
 
 
 def _is_informal_name(label: str) -> bool:
     """Whether a label looks like a casual name ("ana", "Ana's iPad") and not a phrase ("Two reasons")."""
-    first, *rest = _ASIDE.sub("", label).split() or [label]
+    first, *rest = _BRACKETED_NOTE.sub("", label).split() or [label]
     return not rest or (len(rest) == 1 and (first.islower() or not rest[0].islower()))

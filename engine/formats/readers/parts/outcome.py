@@ -7,8 +7,8 @@ from enum import StrEnum
 from engine.errors import counted, plural
 from engine.transcript.model import Transcript
 
-_MOST_NAMED = 4
-_LONGEST_NAMED = 40
+_MAX_NAMES_QUOTED = 4
+_MAX_QUOTED_LENGTH = 40
 
 
 class Role(StrEnum):
@@ -37,6 +37,7 @@ class ReadAs:
 
 
 AS_FOUND = ReadAs()
+"""The default: the format and the speakers are detected automatically."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Reading:
+    """The result of reading a file: its transcript, format and warnings, and the ways to reread it."""
+
     transcript: Transcript
     kind: str
     """The format's name as shown to the user, worded to complete "opened as ..."."""
@@ -64,10 +67,7 @@ class Reading:
     is_text: bool = False
     """Whether the user can choose to read the file as plain prose."""
     prose_lines: tuple[str, ...] = ()
-    """The original first lines, if the file was read as prose.
-
-    They are searched for missed speaker labels.
-    """
+    """If the file was read as prose, its first lines, in which to search for missed speaker labels."""
 
     @property
     def has_choices(self) -> bool:
@@ -104,6 +104,10 @@ def describe_left_out(noun: str, names: Iterable[str]) -> tuple[str, ...]:
 def quote_names(names: Iterable[str]) -> str:
     """Lists the first few names in quotation marks, shortened and on one line."""
     lines = [" ".join(name[:200].split()) for name in names]
-    shortened = (line if len(line) <= _LONGEST_NAMED else f"{line[:_LONGEST_NAMED]}…" for line in lines)
-    shown = [f"“{line}”" for line in shortened][:_MOST_NAMED]
-    return ", ".join(shown) + (f" and {len(lines) - _MOST_NAMED:,} more" if lines[_MOST_NAMED:] else "")
+    shortened = (
+        line if len(line) <= _MAX_QUOTED_LENGTH else f"{line[:_MAX_QUOTED_LENGTH]}…" for line in lines
+    )
+    shown = [f"“{line}”" for line in shortened][:_MAX_NAMES_QUOTED]
+    return ", ".join(shown) + (
+        f" and {len(lines) - _MAX_NAMES_QUOTED:,} more" if lines[_MAX_NAMES_QUOTED:] else ""
+    )

@@ -21,7 +21,7 @@ _ELLIPSIS_OR_INITIAL = re.compile(r"(?:[.\s]|\b[A-Z]|\.[a-z])\.$")
 
 
 class Joint(Enum):
-    """The separator between a passage and the previous passage, when both have the same speaker."""
+    """What separates a passage from the previous one, if both have the same speaker."""
 
     NOTHING = auto()
     SPACE = auto()

@@ -20,10 +20,10 @@ from engine.transcript.model import TimedWord, capped_asr_confidence
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 """The ranges of Chinese and Japanese characters, with their punctuation."""
 _TIMED_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
-_FALSE_SPACE = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
+_SPACE_BETWEEN_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 _LETTER = re.compile(r"[^\W_]")
 _NOT_LETTER = re.compile(r"[\W_]+")
-_PAUSE = 1.0
+_UTTERANCE_PAUSE = 1.0
 """In unpunctuated speech, a pause of this many seconds ends an utterance."""
 _LONGEST_OVERLAP = 1.0
 """An utterance is split if it continues for more than this many seconds after another speaker begins."""
@@ -58,7 +58,9 @@ def passage_from_segment(
     `words` need not match `text` exactly: they may be word pieces, or spoken forms such as "six" for "6". The
     segment is kept as a subtitle cue only if it has no word times, because word times give better subtitles.
     """
-    text = " ".join((text.strip() or _FALSE_SPACE.sub("", " ".join(word.text for word in words))).split())
+    text = " ".join(
+        (text.strip() or _SPACE_BETWEEN_UNSPACED.sub("", " ".join(word.text for word in words))).split()
+    )
     timed = match_times_to_text(text, _interpolate_missing_times(words, begins, ends))
     if timed:
         begins = timed[0].begins if begins is None else begins
@@ -68,7 +70,9 @@ def passage_from_segment(
 
 def group_into_utterances(words: Sequence[RawWord]) -> list[Passage]:
     """Groups words into passages, starting a new one at each change of speaker, sentence end or pause."""
-    longest_pause = 2 * TURN_PAUSE if any(ends_full_sentence(word.text) for word in words) else _PAUSE
+    longest_pause = (
+        2 * TURN_PAUSE if any(ends_full_sentence(word.text) for word in words) else _UTTERANCE_PAUSE
+    )
     runs: list[list[RawWord]] = []
     for word in _interpolate_missing_times(words, None, None) or words:
         if not runs or _starts_utterance(runs[-1][-1], word, longest_pause):
@@ -113,7 +117,7 @@ def merge_by_time(passages: Iterable[Passage]) -> list[Passage]:
     while queue:
         time, order, passage, first = heappop(queue)
         words, is_interrupted = passage.words, bool(queue) and queue[0][2].speaker != passage.speaker
-        cut = _where_other_speaker_cuts_in(queue[0][0], words, first) if is_interrupted else None
+        cut = _split_index_at_interruption(queue[0][0], words, first) if is_interrupted else None
         start, end = words[first].start if first else 0, words[cut].start if cut else len(passage.text)
         part = slice_passage(passage, start, end) if first or cut else passage
         if first:
@@ -143,7 +147,7 @@ def merge_channels(channels: Mapping[str, Sequence[Passage]]) -> list[Passage]:
     return merge_by_time(named)
 
 
-def _where_other_speaker_cuts_in(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:
+def _split_index_at_interruption(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:
     """Returns the index of the word at which to split an utterance that another speaker interrupts.
 
     The split is at the longest pause soon after the other speaker begins. None means that no split is needed.
@@ -206,17 +210,19 @@ def match_times_to_text(text: str, words: Sequence[RawWord]) -> tuple[TimedWord,
         (match.span(), key) for match in _TIMED_TOKEN.finditer(text) if (key := _casefolded_letters(match[0]))
     ]
     spoken = [(word, key) for word in words if (key := _casefolded_letters(word.text))]
-    shown_keys, spoken_keys = [key for _, key in tokens], [key for _, key in spoken]
-    placed: list[TimedWord] = []
-    for shown, said in _corresponding_slices(shown_keys, spoken_keys):
-        times = _distribute_times_by_letter(shown_keys[shown], spoken[said])
-        is_same = shown_keys[shown] == spoken_keys[said]
+    text_keys, spoken_keys = [key for _, key in tokens], [key for _, key in spoken]
+    timed_words: list[TimedWord] = []
+    for text_slice, spoken_slice in _corresponding_slices(text_keys, spoken_keys):
+        times = _distribute_times_by_letter(text_keys[text_slice], spoken[spoken_slice])
+        is_same = text_keys[text_slice] == spoken_keys[spoken_slice]
         confidences = (
-            [word.confidence for word, _ in spoken[said]] if is_same else [None] * len(tokens[shown])
+            [word.confidence for word, _ in spoken[spoken_slice]]
+            if is_same
+            else [None] * len(tokens[text_slice])
         )
-        parts = zip(tokens[shown], times, confidences, strict=True)
-        placed += (TimedWord(*span, *time, confidence) for (span, _), time, confidence in parts)
-    return tuple(placed)
+        parts = zip(tokens[text_slice], times, confidences, strict=True)
+        timed_words += (TimedWord(*span, *time, confidence) for (span, _), time, confidence in parts)
+    return tuple(timed_words)
 
 
 def _match_times_one_to_one(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...] | None:
@@ -224,34 +230,34 @@ def _match_times_one_to_one(text: str, words: Sequence[RawWord]) -> tuple[TimedW
     tokens = text.split(" ")
     if tokens != [word.text for word in words] or len(text.split()) != len(tokens):
         return None
-    placed, start = [], 0
+    timed_words, start = [], 0
     for word in words:
         if _LETTER.search(word.text):
             begins = word.begins or 0.0
             ends = max(begins, word.ends or 0.0)
-            placed.append(
+            timed_words.append(
                 TimedWord(start, start + len(word.text), begins, ends, capped_asr_confidence(word.confidence))
             )
         start += len(word.text) + 1
-    return tuple(placed)
+    return tuple(timed_words)
 
 
-def _corresponding_slices(shown: list[str], spoken: list[str]) -> Iterator[tuple[slice, slice]]:
-    """Yields pairs of slices of `shown` and `spoken` that correspond, such as "669" and "six six nine"."""
-    if "".join(shown) == "".join(spoken):
+def _corresponding_slices(written: list[str], spoken: list[str]) -> Iterator[tuple[slice, slice]]:
+    """Yields pairs of slices of `written` and `spoken` that correspond, such as "669" and "six six nine"."""
+    if "".join(written) == "".join(spoken):
         yield slice(None), slice(None)
         return
-    for first, second, _ in align(shown, spoken):
+    for first, second, _ in align(written, spoken):
         if first and second:
             yield slice(first.start, first.stop), slice(second.start, second.stop)
 
 
 def _distribute_times_by_letter(
-    shown: list[str], spoken: list[tuple[RawWord, str]]
+    written: list[str], spoken: list[tuple[RawWord, str]]
 ) -> Iterator[tuple[float, float]]:
-    """Yields a start and an end for each `shown` word, dividing the time of `spoken` letter by letter."""
+    """Yields a start and an end for each `written` word, dividing the time of `spoken` letter by letter."""
     edges = [0, *accumulate(len(key) for _, key in spoken)]
-    total = sum(map(len, shown))
+    total = sum(map(len, written))
 
     def time_at_letter(letter: float, index: int) -> float:
         word, key = spoken[index]
@@ -259,7 +265,7 @@ def _distribute_times_by_letter(
         return round(begins + max((word.ends or 0.0) - begins, 0) * (letter - edges[index]) / len(key), 6)
 
     done = 0
-    for key in shown:
+    for key in written:
         low, high = done * edges[-1] / total, (done + len(key)) * edges[-1] / total
         begins = time_at_letter(low, bisect_right(edges, low) - 1)
         yield begins, max(begins, time_at_letter(high, bisect_left(edges, high) - 1))

@@ -46,18 +46,15 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
 
 
 def nearest_descendants(
-    parent: Iterable[Element], tags: Container[str], unseen: Container[str]
+    parent: Iterable[Element], tags: Container[str], skipped: Container[str]
 ) -> Iterator[Element]:
-    """Yields the outermost descendants whose tag is in `tags`.
-
-    Elements with a tag in `unseen` are skipped.
-    """
+    """Yields the outermost descendants with a tag in `tags`, without looking inside `skipped` tags."""
     for child in parent:
         tag = local_name(child.tag)
         if tag in tags:
             yield child
-        elif tag not in unseen:
-            yield from nearest_descendants(child, tags, unseen)
+        elif tag not in skipped:
+            yield from nearest_descendants(child, tags, skipped)
 
 
 def attribute_value(element: Element | None, name: str) -> str:

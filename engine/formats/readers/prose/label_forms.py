@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from engine.formats.readers.parts.header import reads_like_speech
-from engine.formats.readers.parts.names import is_role, looks_like_name, split_label
+from engine.formats.readers.parts.names import is_generic_speaker_label, looks_like_name, split_label
 from engine.formats.readers.parts.passages import ends_full_sentence
 
 Split = tuple[str | None, str]
@@ -35,7 +35,7 @@ _NOISE_OR_REPLY = re.compile(
 )
 
 
-def find_label_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
+def find_label_splitter(texts: Sequence[str]) -> Callable[[str], Split] | None:
     """Returns a function that splits the speaker label off a line, or None if the lines have no such labels.
 
     The pattern in `_FORMS` that matches the most lines is used, provided that its labels alternate like
@@ -45,17 +45,23 @@ def find_label_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
     filled = sum(map(bool, texts))
     for form in _FORMS:
         matches = [
-            match for text in texts if (match := form.match(text, 0, 200)) and could_be_speaker(match[1])
+            match
+            for text in texts
+            if (match := form.match(text, 0, 200)) and could_be_label_without_colon(match[1])
         ]
         labels = [match[1] for match in matches]
         if (
             len(labels) > most
             and alternate_like_speakers(labels, filled)
-            and not all(map(_opens_sentence, matches))
+            and not all(map(_is_really_sentence_start, matches))
         ):
             counts = Counter(labels)
             # A name alone on a line must recur, because a section heading also stands alone on its line.
-            names = {name for name in counts if counts[name] > 1 or is_role(name) or form is not _FORMS[-1]}
+            names = {
+                name
+                for name in counts
+                if counts[name] > 1 or is_generic_speaker_label(name) or form is not _FORMS[-1]
+            }
             best, most = partial(_split_off_label, form, names), len(labels)
     return best
 
@@ -65,10 +71,10 @@ def _split_off_label(form: re.Pattern[str], names: Collection[str], text: str) -
     return (match[1], text[match.end() :]) if match and match[1] in names else (None, text)
 
 
-def _opens_sentence(label: re.Match[str]) -> bool:
+def _is_really_sentence_start(label: re.Match[str]) -> bool:
     """Whether the supposed label is really the start of a sentence, as in "Rome – as ever – was hot." """
     name, rest = label[1], label.string[label.end() :]
-    is_word = not name.isupper() and not is_role(name)
+    is_word = not name.isupper() and not is_generic_speaker_label(name)
     return (
         is_word
         and label[0].rstrip().endswith(("-", "–", "—"))
@@ -77,7 +83,7 @@ def _opens_sentence(label: re.Match[str]) -> bool:
     )
 
 
-def could_be_speaker(label: str) -> bool:
+def could_be_label_without_colon(label: str) -> bool:
     """Whether a label without a colon could be a name, and is not a noise ("Music") or an answer ("OK")."""
     if len(label) < 3 and label.isupper():
         return label != "OK"
@@ -91,7 +97,7 @@ def alternate_like_speakers(labels: Sequence[str], lines: int) -> bool:
     changes = sum(one != other for one, other in pairwise(labels))
     if len(counts) < 2 or 3 * changes < len(labels) or 25 * len(labels) < lines:
         return False
-    return all(map(is_role, counts)) or (changes > 1 and 2 * recurring >= len(labels))
+    return all(map(is_generic_speaker_label, counts)) or (changes > 1 and 2 * recurring >= len(labels))
 
 
 def splitter_for_chosen_labels(names: Collection[str]) -> Callable[[str], Split]:
@@ -101,7 +107,7 @@ def splitter_for_chosen_labels(names: Collection[str]) -> Callable[[str], Split]
     return lambda text: (match[1], text[match.end() :]) if (match := form.match(text)) else (None, text)
 
 
-def one_turn_a_line(lines: Sequence[str], chosen: Collection[str]) -> list[str]:
+def split_lines_at_inline_labels(lines: Sequence[str], chosen: Collection[str]) -> list[str]:
     """Splits lines that hold several turns, such as "Ana: Why? Ben: Fog. Ana: Oh.", before each label.
 
     If the user has `chosen` no labels, those that recur and stand mostly in mid-line are used.
@@ -113,7 +119,7 @@ def one_turn_a_line(lines: Sequence[str], chosen: Collection[str]) -> list[str]:
         names = {
             name
             for name, count in inline.most_common(20)
-            if count + opening[name] > 1 and could_be_speaker(name)
+            if count + opening[name] > 1 and could_be_label_without_colon(name)
         }
         labelled = sum(opening[name] for name in names)
         if len(names) < 2 or not 0 < labelled < sum(inline[name] for name in names):

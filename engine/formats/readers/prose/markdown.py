@@ -80,7 +80,10 @@ def _join_stamped_paragraphs(lines: Sequence[str]) -> list[str]:
 
 
 def _has_only_escaped_markup(lines: Sequence[str]) -> bool:
-    """Whether the lines have backslash escapes but no markup, like Stet's Markdown for unnamed speakers."""
+    """Whether the lines have backslash escapes but no other markup.
+
+    Stet's Markdown export looks like that if the transcript has no speakers.
+    """
     # Ignore escaped quotation marks, because JSON and some CSV files have them too.
     if not any("\\" in line.replace('\\"', "") for line in lines):
         return False

@@ -57,7 +57,7 @@ def _end_of_cover(lines: Sequence[str]) -> int:
 
     The cover has the heading "APPEARANCES", and it ends at the heading "PROCEEDINGS".
     """
-    headings = [_compact_heading(line) for line in lines[:_LONGEST_COVER]]
+    headings = [_letters_of_line(line) for line in lines[:_LONGEST_COVER]]
     if "APPEARANCES" not in headings:
         return 0
     appearances = headings.index("APPEARANCES")
@@ -66,7 +66,7 @@ def _end_of_cover(lines: Sequence[str]) -> int:
 
 def _start_of_certificate(lines: Sequence[str]) -> int:
     for at in range(max(len(lines) - _LONGEST_CERTIFICATE, 1), len(lines)):
-        if _CERTIFICATE.fullmatch(_compact_heading(lines[at])):
+        if _CERTIFICATE.fullmatch(_letters_of_line(lines[at])):
             below = lines[at + 1 :]
             labels = [label for line in below if (label := split_label(line.strip(" \t0123456789"))[0])]
             is_spoken = len(set(labels)) < len(labels)
@@ -75,7 +75,7 @@ def _start_of_certificate(lines: Sequence[str]) -> int:
     return len(lines)
 
 
-def _compact_heading(line: str) -> str:
+def _letters_of_line(line: str) -> str:
     """Keeps only a line's letters: "12  A P P E A R A N C E S" gives "APPEARANCES"."""
     return "".join(filter(str.isalpha, line[:200]))
 

@@ -8,20 +8,20 @@ from engine.formats.readers.parts.passages import Joint, Passage, assemble_trans
 from engine.text.layout import index_line_numbers, list_markers
 from engine.transcript.model import Transcript
 
-_WIDTHS = range(24, 161)
+_WRAP_WIDTHS = range(24, 161)
 """The line widths at which editors, mail programs and terminals wrap text."""
 
 
 def parse(lines: Sequence[str], title: str | None = None) -> Transcript:
     if title is None:
-        title, lines = _take_title(lines)
+        title, lines = _split_off_title(lines)
     groups = (list(group) for blank, group in groupby(lines, lambda line: not line.strip()) if not blank)
     runs = [[line.rstrip(" \t") for line in group] for group in groups]
     width = wrap_width(runs)
     return assemble_transcript((Passage(unwrap_lines(run, width), joint=Joint.TURN) for run in runs), title)
 
 
-def _take_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
+def _split_off_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
     """Returns the title and the lines of the body, or (None, lines) if there is no clear title."""
     filled = (index for index, line in enumerate(lines) if line.strip())
     first, second = next(filled, None), next(filled, None)
@@ -47,7 +47,7 @@ def wrap_width(runs: Iterable[Sequence[str]]) -> int | None:
     width = lengths[len(lengths) * 19 // 20]
     full = [line for line, after in breaks if _fills_wrap_width(line, after, width)]
     # Two or three short lines can have the same length by chance, so they don't show wrapping.
-    if width not in _WIDTHS or 2 * len(full) < len(breaks) or (len(breaks) < 3 and width < 60):
+    if width not in _WRAP_WIDTHS or 2 * len(full) < len(breaks) or (len(breaks) < 3 and width < 60):
         return None
     # If every line starts with a capital, the text is verse or a list, and not wrapped prose.
     if width < 60 and all(after.lstrip()[:1].isupper() and not after.isupper() for _, after in breaks):
@@ -61,6 +61,7 @@ def unwrap_lines(run: Sequence[str], width: int | None) -> str:
 
 
 def _lines_with_separators(run: Sequence[str], width: int | None) -> Iterator[str]:
+    """Yields each line, prefixed with what joins it to the previous one: a newline, a space or nothing."""
     punctuated = any(map(ends_full_sentence, run))
     yield from run[:1]
     markers, entries = list_markers(run), index_line_numbers(run)
@@ -75,14 +76,14 @@ def _lines_with_separators(run: Sequence[str], width: int | None) -> Iterator[st
         if (marker and marker["dash"] in (None, "-")) or number in entries or number - 1 in entries:
             yield f"\n{indented}"
         elif width is not None and _fills_wrap_width(line, after, width):
-            unspaced = len(line) >= _WIDTHS.start and " " not in line + after
+            unspaced = len(line) >= _WRAP_WIDTHS.start and " " not in line + after
             hyphenated = line.endswith("-") and line[-2:-1].isalpha() and after[:1].islower()
             yield after if unspaced or hyphenated else f" {after}"
         else:
             goes_on = (punctuated or width) and after[:1].islower() and _stops_mid_sentence(line)
             is_cut = (
                 is_wrapped
-                and longest in _WIDTHS
+                and longest in _WRAP_WIDTHS
                 and line[-1].isalpha()
                 and _fills_wrap_width(line, after, longest)
             )
@@ -94,4 +95,5 @@ def _stops_mid_sentence(line: str) -> bool:
 
 
 def _fills_wrap_width(line: str, after: str, width: int) -> bool:
+    """Whether `line` looks hard-wrapped: with the first word of `after`, it is near or over `width`."""
     return 0.8 * width < len(line) + 1 + len(after.partition(" ")[0]) and len(line) <= 1.25 * width

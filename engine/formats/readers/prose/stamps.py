@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from engine.formats.readers.parts.clock import CLOCK, format_stamp, timecodes_to_clocks
-from engine.formats.readers.parts.names import is_person, looks_like_name, split_label
+from engine.formats.readers.parts.names import is_surely_person_name, looks_like_name, split_label
 from engine.formats.readers.prose.label_forms import alternate_like_speakers
 
-WITHIN = "→"
-"""Put inside a timestamp that follows speech, so that "Yes [→0:04]" isn't read as a name and a time."""
+AFTER_SPEECH_MARK = "→"
+"""Marks a timestamp that follows speech, so that "Yes [→0:04]" isn't read as a name and a time."""
 
 _F4 = re.compile(r"#(\d{1,2}:\d\d:\d\d)(?:[-.,](\d{1,3}))?#")
 _OTHER_BRACKETS = re.compile(
     rf"<({CLOCK})>|\{{({CLOCK})\}}|\((\d{{1,2}}:\d\d:\d\d(?:\.\d{{1,3}})?)\)(?![:)])"
 )
 _TRANSANA = re.compile(rf"¤<(\d{{1,9}})>(?:\({CLOCK}\))?")
-_FUSED = re.compile(r"^(\d{1,2}:\d\d:\d\d[.-]\d{1,3})(?=[^\W\d_])")
+_TIME_JOINED_TO_TEXT = re.compile(r"^(\d{1,2}:\d\d:\d\d[.-]\d{1,3})(?=[^\W\d_])")
 _SECONDS = re.compile(r"^[\[(](\d{1,5}\.\d{1,3}) ?s?(?: ?(?:--?>|[-–,]) ?(\d{1,5}\.\d{1,3}) ?s?|(?<=s))[\])]")
 _BARE_SECONDS = re.compile(r"^(\d{1,5}\.\d{2,6}) (?:[-–] )?(\d{1,5}\.\d{2,6})(?=\t|$)")
-_UNITS = re.compile(
+_TIME_IN_WORDS = re.compile(
     r"(?i)[\[(]?(?=\d)(?:(\d{1,2}) ?(?:h(?:ours?|rs?|eures?|oras?)?|stunden?|uur),? ?)?"
     r"(?:(\d{1,3}) ?m(?:ins?|inuu?t[a-z]{0,2})?,? ?)?(?:(\d{1,2}) ?s(?:ecs?|e[cgk][ou]nd[a-z]{0,2})?)?[\])]?"
 )
 """Matches a time such as "1 minute 4 seconds", in the main languages of western Europe."""
-_NAME_AND_UNITS = re.compile(rf"(\S.{{0,79}}?)\s++{_UNITS.pattern.removeprefix('(?i)')}", re.IGNORECASE)
+_NAME_AND_TIME_IN_WORDS = re.compile(
+    rf"(\S.{{0,79}}?)\s++{_TIME_IN_WORDS.pattern.removeprefix('(?i)')}", re.IGNORECASE
+)
 _IN_AND_OUT = re.compile(r"^(\d\d:\d\d:\d\d[.,]\d{1,3})\s+(\d\d:\d\d:\d\d[.,]\d{1,3})(?=\s|$)")
 _FILE_TAG = re.compile(
     r"\[(?:ar|al|ti|au|by|re|ve|id|la|length|offset|tool):[^\]]*\]"
@@ -61,16 +63,20 @@ def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
     short = {
         at: " ".join(line.split()) for at, line in enumerate(lines) if len(line) < 120 and _DIGIT.search(line)
     }
-    alone = {at: match for at, line in short.items() if (match := _UNITS.fullmatch(line))}
+    alone = {at: match for at, line in short.items() if (match := _TIME_IN_WORDS.fullmatch(line))}
     times = [_fields_to_seconds(match.groups()) for match in alone.values()]
-    if _rise_like_timestamps(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):
+    if _rise_like_timestamps(times) or (len(times) == 1 and _is_between_name_and_speech(lines, *alone)):
         return dict(zip(alone, map(format_stamp, times), strict=True))
-    named = {at: match for at, line in short.items() if (match := _NAME_AND_UNITS.fullmatch(line))}
+    named = {at: match for at, line in short.items() if (match := _NAME_AND_TIME_IN_WORDS.fullmatch(line))}
     # The speech "About 5 minutes" looks like a name and a time. So a name is trusted only if it appears with
     # both minutes and seconds.
     names = {match[1] for match in named.values() if match[3] and match[4] and looks_like_name(match[1])}
     if names:
-        names |= {match[1] for match in named.values() if looks_like_name(match[1]) and is_person(match[1])}
+        names |= {
+            match[1]
+            for match in named.values()
+            if looks_like_name(match[1]) and is_surely_person_name(match[1])
+        }
     named = {at: match for at, match in named.items() if match[1] in names and any(match.groups()[1:])}
     times = [_fields_to_seconds(match.groups()[1:]) for match in named.values()]
     has_speech = 2 * len(named) <= sum(bool(line.strip()) for line in lines)
@@ -81,10 +87,15 @@ def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
     }
 
 
-def _heads_only_turn(lines: Sequence[str], at: int) -> bool:
+def _is_between_name_and_speech(lines: Sequence[str], at: int) -> bool:
     """Whether line `at` has only a person's name above it, and some speech below it."""
     above = [line.strip() for line in lines[:at] if line.strip()]
-    is_name = len(above) == 1 and ":" not in above[0] and looks_like_name(above[0]) and is_person(above[0])
+    is_name = (
+        len(above) == 1
+        and ":" not in above[0]
+        and looks_like_name(above[0])
+        and is_surely_person_name(above[0])
+    )
     return is_name and any(map(str.strip, lines[at + 1 :]))
 
 
@@ -133,10 +144,12 @@ def _seconds_of_day(time: re.Match[str]) -> int:
 
 
 def _standardise_line_stamps(line: str) -> str:
-    line = _F4.sub(lambda match: f"[{WITHIN if match.start() else ''}{match[1]}.{match[2] or 0}]", line)
+    line = _F4.sub(
+        lambda match: f"[{AFTER_SPEECH_MARK if match.start() else ''}{match[1]}.{match[2] or 0}]", line
+    )
     line = _IN_AND_OUT.sub(r"[\1 - \2]", line)
     line = _TRANSANA.sub(lambda match: format_stamp(int(match[1]) / 1000), line)
-    line = _FUSED.sub(lambda match: f"[{match[1].replace('-', '.')}] ", line)
+    line = _TIME_JOINED_TO_TEXT.sub(lambda match: f"[{match[1].replace('-', '.')}] ", line)
     for form in (_SECONDS, _BARE_SECONDS):
         line = form.sub(lambda match: format_stamp(*(float(time) for time in match.groups() if time)), line)
     return _OTHER_BRACKETS.sub(lambda match: f"[{match[match.lastindex or 0]}]", line)

@@ -53,7 +53,7 @@ def _parse_live_stream(root: JsonNode) -> Passages | None:
     The stream resends each turn as it grows, so only a turn's last message is used.
     """
     latest: dict[str, JsonNode] = {}
-    for item in root.each:
+    for item in root.as_list:
         if "turnorder" in item or ("messagetype" in item and "audiostart" in item):
             latest[(item["turnorder"] or item["audiostart"]).text] = item
     if not latest:

@@ -20,8 +20,8 @@ _OPENING_MARKS = ("¿", "¡")
 def parse(root: JsonNode) -> Passages | None:
     if "beginoffsetmillis" in root["transcript"].first:
         return merge_by_time(map(_parse_call_analytics_turn, root["transcript"].items))
-    events = [(item["transcriptevent"] or item)["transcript"]["results"] for item in root.each]
-    if streamed := [result for event in events for result in event.each if "ispartial" in result]:
+    events = [(item["transcriptevent"] or item)["transcript"]["results"] for item in root.as_list]
+    if streamed := [result for event in events for result in event.as_list if "ispartial" in result]:
         return _parse_live_stream(streamed)
     return _parse_batch_output(root["results"])
 
@@ -53,7 +53,7 @@ def _parse_batch_output(results: JsonNode) -> Passages | None:
     """Reads batch output, in which speakers and channels can be in any of several places."""
     if not any(key in results for key in ("transcripts", "items", "audiosegments", "channellabels")):
         return None
-    labelled = results["speakerlabels"].each[0]["segments"].items if results["speakerlabels"] else []
+    labelled = results["speakerlabels"].as_list[0]["segments"].items if results["speakerlabels"] else []
     segments = sorted(
         (begins, label)
         for part in labelled or results["audiosegments"].items

@@ -12,20 +12,22 @@ from engine.formats.readers.parts.timed_words import (
     speaker_name,
 )
 
-_TICKS = 10_000_000
+_TICKS_PER_SECOND = 10_000_000
 _DURATION = re.compile(r"PT(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,7}(?:\.\d{1,9})?)S)?")
 
 
 def parse(root: JsonNode) -> Passages | None:
-    unit = _TICKS
+    unit = _TICKS_PER_SECOND
     if "recognizedphrases" in root:
         phrases = root["recognizedphrases"].items
     elif "combinedphrases" in root or "offsetmilliseconds" in root["phrases"].first:
         phrases, unit = (root["phrases"] or root["combinedphrases"]).items, 1000
     elif "audiofileresults" in root:
         phrases = [item for file in root["audiofileresults"].items for item in file["segmentresults"].items]
-    elif any("nbest" in item or "displaytext" in item or "recognitionstatus" in item for item in root.each):
-        phrases = root.each
+    elif any(
+        "nbest" in item or "displaytext" in item or "recognitionstatus" in item for item in root.as_list
+    ):
+        phrases = root.as_list
     else:
         return None
     several = len({phrase["channel"].text for phrase in phrases}) > 1
@@ -63,7 +65,12 @@ def _parse_start_and_end(item: JsonNode, unit: int) -> Times:
 
 
 def _parse_time_field(item: JsonNode, name: str, unit: int) -> float | None:
-    for suffix, per_second in (("inticks", _TICKS), ("milliseconds", 1000), ("inms", 1000), ("", unit)):
+    for suffix, per_second in (
+        ("inticks", _TICKS_PER_SECOND),
+        ("milliseconds", 1000),
+        ("inms", 1000),
+        ("", unit),
+    ):
         if (time := item[name + suffix].time(per_second)) is not None:
             return time
     if match := _DURATION.fullmatch(item[name].text):

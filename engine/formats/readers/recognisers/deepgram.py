@@ -16,7 +16,7 @@ from engine.formats.readers.parts.timed_words import (
 
 def parse(root: JsonNode) -> Passages | None:
     # Deepgram's Flux model resends each turn as it grows, so only a turn's last message is read.
-    if turns := {item["turnindex"].text: item for item in root.each if item["type"].value == "TurnInfo"}:
+    if turns := {item["turnindex"].text: item for item in root.as_list if item["type"].value == "TurnInfo"}:
         return map(_parse_turn, turns.values())
     results = root["results"] or root["result"]["results"]  # The JavaScript SDK wraps the response.
     channels: dict[str, list[JsonNode]] = {}
@@ -27,7 +27,7 @@ def parse(root: JsonNode) -> Passages | None:
     elif "channels" in results:
         for at, item in enumerate(results["channels"].items):
             channels[str(at)] = [item["alternatives"].first]
-    elif live := [item for item in root.each if "alternatives" in item["channel"]]:
+    elif live := [item for item in root.as_list if "alternatives" in item["channel"]]:
         for item in live:
             if item["isfinal"].value is not False:
                 index = item["channelindex"].first.text

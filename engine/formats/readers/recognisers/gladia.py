@@ -12,7 +12,7 @@ from engine.formats.readers.parts.timed_words import (
 
 
 def parse(root: JsonNode) -> Passages | None:
-    messages = [message["payload"] or message for message in root.each]
+    messages = [message["payload"] or message for message in root.as_list]
     results = [(message["result"] or message["data"] or message)["transcription"] for message in messages]
     # Prefer the complete transcript. A live session ends with one, which repeats all the earlier messages.
     if whole := [result for result in results if "utterances" in result or "fulltranscript" in result]:

@@ -27,7 +27,9 @@ def _results_per_recording(root: JsonNode) -> Iterator[list[JsonNode]]:
     body = root["response"] or root
     for file in body["results"].values:
         yield (file["inlineresult"] or file)["transcript"]["results"].items
-    results = [item for part in body.each for item in (part["results"].each if "results" in part else [part])]
+    results = [
+        item for part in body.as_list for item in (part["results"].as_list if "results" in part else [part])
+    ]
     if any(key in item["alternatives"].first for item in results for key in ("transcript", "words")):
         streamed = any("isfinal" in item for item in results)
         yield [item for item in results if not streamed or item["isfinal"].value]

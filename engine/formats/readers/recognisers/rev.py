@@ -9,7 +9,7 @@ from engine.formats.readers.parts.timed_words import RawWord, passage_from_segme
 
 
 def parse(root: JsonNode) -> Passages | None:
-    if live := [item for item in root.each if "elements" in item and "type" in item]:
+    if live := [item for item in root.as_list if "elements" in item and "type" in item]:
         return (_parse_monologue(item, {}) for item in live if item["type"].text == "final")
     if "monologues" not in root:
         return None

@@ -9,11 +9,11 @@ from engine.formats.readers.parts.timed_words import (
     speaker_name,
 )
 
-_SIGNALS = ("<end>", "<fin>")
+_CONTROL_TOKENS = ("<end>", "<fin>")
 
 
 def parse(root: JsonNode) -> Passages | None:
-    messages = [message for message in root.each if "text" in message["tokens"].first]
+    messages = [message for message in root.as_list if "text" in message["tokens"].first]
     if not any("startms" in message["tokens"].first for message in messages):
         return None
     pieces: list[RawWord] = []
@@ -33,4 +33,4 @@ def _is_final_spoken_token(token: JsonNode) -> bool:
         token["isfinal"].value is not False,
         token["translationstatus"].value == "translation",
     )
-    return is_final and not is_translation and token["text"].text not in _SIGNALS
+    return is_final and not is_translation and token["text"].text not in _CONTROL_TOKENS

@@ -17,7 +17,7 @@ _UNKNOWN_SPEAKER = "UU"
 
 
 def parse(root: JsonNode) -> Passages | None:
-    messages = [message for message in root.each if _is_transcript(message)]
+    messages = [message for message in root.as_list if _is_transcript(message)]
     if not messages:
         return None
     channels: dict[str, list[JsonNode]] = {}

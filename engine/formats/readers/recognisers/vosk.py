@@ -4,13 +4,13 @@ from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passage, Passages
 from engine.formats.readers.parts.timed_words import RawWord, passage_from_segment
 
-_EXTRAS = ("confidence", "spk", "spkframes")
+_OPTIONAL_KEYS = ("confidence", "spk", "spkframes")
 
 
 def parse(root: JsonNode) -> Passages | None:
     if "terms" in root["monologues"].first:
         return (passage_from_segment("", _parse_words(item["terms"])) for item in root["monologues"].items)
-    results = [item["alternatives"].first or item for item in root.each]
+    results = [item["alternatives"].first or item for item in root.as_list]
     timed = any("partial" in item or isinstance(item["result"].value, list) for item in results)
     bare = bool(root.first or root["alternatives"]) and all(map(_has_only_text, results))
     if not timed and not bare:
@@ -21,7 +21,7 @@ def parse(root: JsonNode) -> Passages | None:
 
 def _has_only_text(result: JsonNode) -> bool:
     """Whether a result has only "text" and optional extras, as Vosk writes when word times are turned off."""
-    return "text" in result and len(result.values) <= 1 + sum(key in result for key in _EXTRAS)
+    return "text" in result and len(result.values) <= 1 + sum(key in result for key in _OPTIONAL_KEYS)
 
 
 def _parse_partial_result(last: JsonNode) -> Passage:

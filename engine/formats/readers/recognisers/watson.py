@@ -12,10 +12,10 @@ from engine.formats.readers.parts.timed_words import (
 
 
 def parse(root: JsonNode) -> Passages | None:
-    responses = [response for response in root.each if "final" in response["results"].first]
+    responses = [response for response in root.as_list if "final" in response["results"].first]
     if not any("alternatives" in response["results"].first for response in responses):
         return None
-    labels = (label for response in root.each for label in response["speakerlabels"].items)
+    labels = (label for response in root.as_list for label in response["speakerlabels"].items)
     speakers = {label["from"].time(): speaker_name(label["speaker"].text) for label in labels}
     results = (result for response in responses for result in response["results"].items)
     final = (result["alternatives"].first for result in results if result["final"].value is not False)

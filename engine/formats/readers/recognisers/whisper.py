@@ -34,7 +34,7 @@ def parse(root: JsonNode) -> Passages | None:
         text = root["text"].text or " ".join(item["text"].text for item in segments)
         whole = join_word_pieces(words)
         return group_into_utterances(
-            whole if not text or any(w.speaker for w in whole) else _time_punctuated_tokens(text, words)
+            whole if not text or any(w.speaker for w in whole) else _punctuated_words_with_times(text, words)
         )
     single_words = all("timestamp" in item and len(item["text"].text.split()) < 2 for item in segments)
     if single_words and len(segments) > 2:
@@ -48,7 +48,7 @@ def _has_times(item: JsonNode) -> bool:
     return "words" in item or isinstance(item["timestamp"].value, list) or item["start"].time() is not None
 
 
-def _time_punctuated_tokens(text: str, words: list[RawWord]) -> list[RawWord]:
+def _punctuated_words_with_times(text: str, words: list[RawWord]) -> list[RawWord]:
     """Splits punctuated `text` into words, and gives them the times of the unpunctuated `words`."""
     passage = passage_from_segment(text, words)
     found = []
@@ -101,7 +101,7 @@ def parse_stream(root: JsonNode) -> Passages | None:
     A stream can give the same text three times: in small pieces, in segments with speakers, and as a whole.
     """
     pieces, segments, whole = (
-        [event for event in root.each if event["type"].value == f"transcript.text.{kind}"]
+        [event for event in root.as_list if event["type"].value == f"transcript.text.{kind}"]
         for kind in ("delta", "segment", "done")
     )
     if not (pieces or segments or whole):

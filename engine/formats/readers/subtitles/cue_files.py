@@ -15,11 +15,13 @@ from engine.formats.readers.subtitles import cues
 from engine.storage.decoding import UnreadableError
 from engine.transcript.model import Transcript
 
-_ARROW = re.compile(rf"\s*-?({LOOSE_CLOCK})\s*(?:--?>|[–—]>|→)\s*({LOOSE_CLOCK})(?:\s+[\w-]+:\S+)*\s*")
-_COMMA = re.compile(r"\s*(\d{1,3}:\d\d:\d\d\.\d{1,3}), ?(\d{1,3}:\d\d:\d\d\.\d{1,3})\s*", re.ASCII)
-_BROKEN = re.compile(r"\s*+\d{1,4}:[^>]{0,20}-->")
-_CUT_OFF = re.compile(r"\d++:[\d:.,]*+(?: -{0,2}>? ?[\d:.,]*+)?")
-_UNPADDED = re.compile(r"\s*+\d:\d:")
+_ARROW_TIMING_LINE = re.compile(
+    rf"\s*-?({LOOSE_CLOCK})\s*(?:--?>|[–—]>|→)\s*({LOOSE_CLOCK})(?:\s+[\w-]+:\S+)*\s*"
+)
+_SBV_TIMING_LINE = re.compile(r"\s*(\d{1,3}:\d\d:\d\d\.\d{1,3}), ?(\d{1,3}:\d\d:\d\d\.\d{1,3})\s*", re.ASCII)
+_TIMING_LINE_START = re.compile(r"\s*+\d{1,4}:[^>]{0,20}-->")
+_CUT_OFF_TIMING_LINE = re.compile(r"\d++:[\d:.,]*+(?: -{0,2}>? ?[\d:.,]*+)?")
+_UNPADDED_TIME = re.compile(r"\s*+\d:\d:")
 _SIGNATURE = re.compile(r"\s*+WEBVTT(?:\s|$)")
 _NAMED_CUE = re.compile(r'\d+ "([^"]{1,80})" \(\d+\)\s*')
 """Matches a cue identifier from Webex, which has the speaker's name."""
@@ -40,7 +42,7 @@ def parse(lines: Sequence[str], chosen: Collection[str] = ()) -> Reading | None:
     _check_timing_lines(lines, {index for index, _ in starts})
     if not starts:
         return Reading(Transcript(()), "WebVTT subtitles")
-    if is_vtt and _UNPADDED.match(lines[starts[0][0]]):
+    if is_vtt and _UNPADDED_TIME.match(lines[starts[0][0]]):
         starts = [
             (index, _parse_timing_line(pad_milliseconds(lines[index])) or times) for index, times in starts
         ]
@@ -57,13 +59,17 @@ def parse(lines: Sequence[str], chosen: Collection[str] = ()) -> Reading | None:
         if is_vtt
         else _speech_lines_of_cue(["", *lines[: starts[0][0]]], False, numbered, False)
     )
-    kind = "WebVTT" if is_vtt else "SBV" if _COMMA.fullmatch(lines[starts[0][0]]) else "SRT"
+    kind = "WebVTT" if is_vtt else "SBV" if _SBV_TIMING_LINE.fullmatch(lines[starts[0][0]]) else "SRT"
     transcript = cues.transcript_from_cues(found, *split_header(above, may_be_speech=False), chosen)
     return Reading(transcript, f"{kind} subtitles")
 
 
 def _parse_timing_line(line: str) -> tuple[float, float] | None:
-    match = (_ARROW.fullmatch(line) or _COMMA.fullmatch(line)) if len(line) < 300 and ":" in line else None
+    match = (
+        (_ARROW_TIMING_LINE.fullmatch(line) or _SBV_TIMING_LINE.fullmatch(line))
+        if len(line) < 300 and ":" in line
+        else None
+    )
     return (clock_to_seconds(match[1]), clock_to_seconds(match[2])) if match else None
 
 
@@ -77,10 +83,10 @@ def _check_timing_lines(lines: Sequence[str], starts: set[int]) -> None:
     """Raises `UnreadableError` if a timing line is malformed, or if the file is cut off at one."""
     last = len(lines) - 1
     after_cue = last - 1 not in starts and not all(map(str.strip, lines[-4:-1]))
-    if last in starts or (after_cue and _CUT_OFF.fullmatch(lines[last].strip())):
+    if last in starts or (after_cue and _CUT_OFF_TIMING_LINE.fullmatch(lines[last].strip())):
         raise UnreadableError(f"it is cut off in the times on line {last + 1}")
     for index, line in enumerate(lines):
-        if _BROKEN.match(line) and index not in starts and index - 1 not in starts:
+        if _TIMING_LINE_START.match(line) and index not in starts and index - 1 not in starts:
             raise UnreadableError(f"the cue times on line {index + 1} can't be read: {line.strip()[:60]}")
 
 

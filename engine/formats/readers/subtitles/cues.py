@@ -18,7 +18,7 @@ from engine.formats.readers.parts.passages import (
     slice_passage,
 )
 from engine.formats.readers.parts.timed_words import RawWord, match_times_to_text
-from engine.formats.readers.prose.label_forms import Split, find_label_form, splitter_for_chosen_labels
+from engine.formats.readers.prose.label_forms import Split, find_label_splitter, splitter_for_chosen_labels
 from engine.transcript.model import Transcript
 
 LITERAL = "<i></i>"
@@ -42,7 +42,7 @@ _NOSCRIBE_CUE = re.compile(
 )
 _NAME_LINE = re.compile(r"^\(([^<>]{1,80})\)\s*$")
 _SPACES = re.compile(r"[ \t]+")
-_LONGEST_WORD = 1.0
+_MAX_WORD_SECONDS = 1.0
 """The longest duration given to a word, in seconds.
 
 Captions give only a word's start, so without this limit a word would include the pause after it.
@@ -88,7 +88,7 @@ def transcript_from_cues(
     `above` is any speech before the first cue. If the user has `chosen` labels, only those become speakers.
     """
     cues = _bracketed_names_to_voice_tags(
-        list(map(_apply_literal_marks, _merge_highlighted_repeats(_with_typed_names(cues))))
+        list(map(_apply_literal_marks, _merge_highlighted_repeats(_apply_noscribe_name_cues(cues))))
     )
     timed = any(match["clock"] for cue in cues for line in cue.lines for match in _TAG.finditer(line))
     parts = [part for cue in _drop_scrolling_repeats(cues, timed) for part in _split_cue_by_speaker(cue)]
@@ -123,7 +123,7 @@ def _apply_literal_marks(cue: RawCue) -> RawCue:
     return replace(cue, lines=lines, is_literal=True)
 
 
-def _with_typed_names(cues: Sequence[RawCue]) -> list[RawCue]:
+def _apply_noscribe_name_cues(cues: Sequence[RawCue]) -> list[RawCue]:
     """Drops the extra cues in which noScribe stores pauses, timestamps and the names that its user typed.
 
     The typed names replace the original ones in the `<v Name>` tags of the remaining cues.
@@ -182,14 +182,16 @@ def _drop_scrolling_repeats(cues: Sequence[RawCue], timed: bool) -> Iterator[Raw
         [] if cue.is_literal else [_TAG.sub("", line).strip() for line in lines]
         for cue, lines in zip(cues, filled, strict=True)
     ]
-    carried = [0, *(_count_repeated_lines(before, lines) for before, lines in pairwise(shown))]
-    scrolled = sum(0 < count < len(lines) for count, lines in zip(carried, shown, strict=False))
-    held = any(count and cue.is_instant for count, cue in zip(carried, cues, strict=False))
-    if not (held or (scrolled >= (1 if timed else 2) and 4 * scrolled >= len(cues))):
+    repeat_counts = [0, *(_count_repeated_lines(before, lines) for before, lines in pairwise(shown))]
+    scrolled = sum(0 < count < len(lines) for count, lines in zip(repeat_counts, shown, strict=False))
+    has_instant_repeat = any(
+        count and cue.is_instant for count, cue in zip(repeat_counts, cues, strict=False)
+    )
+    if not (has_instant_repeat or (scrolled >= (1 if timed else 2) and 4 * scrolled >= len(cues))):
         yield from cues
         return
-    for cue, lines, count in zip(cues, filled, carried, strict=True):
-        if count == len(lines) and not cue.is_instant and (count > 1 or _has_new_line(cue)):
+    for cue, lines, count in zip(cues, filled, repeat_counts, strict=True):
+        if count == len(lines) and not cue.is_instant and (count > 1 or _starts_with_blank_line(cue)):
             # A visible cue must add something, so keep its last line: the speaker really repeated it.
             count -= 1
         yield replace(cue, lines=lines[count:])
@@ -199,7 +201,7 @@ def _count_repeated_lines(before: list[str], lines: list[str]) -> int:
     return next((count for count in (3, 2, 1) if len(lines) >= count and before[-count:] == lines[:count]), 0)
 
 
-def _has_new_line(cue: RawCue) -> bool:
+def _starts_with_blank_line(cue: RawCue) -> bool:
     """Whether the cue is a blank line followed by text, which is how YouTube writes a new caption line."""
     return len(cue.lines) > 1 and not cue.lines[0].strip() and bool(cue.lines[1].strip())
 
@@ -245,7 +247,7 @@ def _part_to_passage(part: _CuePart, timed: bool) -> Passage:
         elif piece.strip():
             pieces.append((time, piece))
     words = [
-        RawWord(piece, begins, min(ends, begins + _LONGEST_WORD * len(piece.split())))
+        RawWord(piece, begins, min(ends, begins + _MAX_WORD_SECONDS * len(piece.split())))
         for (begins, piece), (ends, _) in pairwise([*pieces, (part.cue.ends, "")])
     ]
     return replace(passage, words=match_times_to_text(text, words))
@@ -268,44 +270,46 @@ def _take_speakers_from_labels(
     labels = labels_found_by(split)
     speakers = set(chosen) or speakers_among(labels, timed=True)
     if not speakers and (
-        form := _find_label_form_without_colon([p.text for p, is_literal in passages if not is_literal])
+        form := _find_splitter_without_colon([p.text for p, is_literal in passages if not is_literal])
     ):
         split, labels = form, labels_found_by(form)
         speakers = set(filter(None, labels))
     # Zoom puts the name on every cue, so a cue without a name has no speaker. Human captioners give a name
     # only when the speaker changes, so there the previous speaker continues.
-    names_each = any(one in speakers and one == other for one, other in pairwise(labels))
+    every_cue_is_named = any(one in speakers and one == other for one, other in pairwise(labels))
     speaker = None
     for (passage, is_literal), first in zip(passages, labels, strict=True):
         if is_literal:
             speaker = passage.speaker
             yield passage
             continue
-        if names_each or passage.joint is Joint.TURN:
+        if every_cue_is_named or passage.joint is Joint.TURN:
             speaker = None
         start = offset = 0
         for line in passage.text.split("\n"):
             label, rest = split(line)
             # Accept a name that isn't a known speaker only if speech follows it, and it comes after a
             # dialogue dash, after a finished sentence or at the start of the cue.
-            answers = rest and (
+            may_start_turn = rest and (
                 line.startswith("-") or not offset or ends_full_sentence(passage.text[: offset - 1])
             )
-            if label in speakers or (label and answers and first in speakers and looks_like_name(label)):
+            if label in speakers or (
+                label and may_start_turn and first in speakers and looks_like_name(label)
+            ):
                 yield replace(slice_passage(passage, start, offset), speaker=speaker)
                 speaker, start = label, offset + len(line) - len(rest)
             offset += len(line) + 1
         yield replace(slice_passage(passage, start, offset), speaker=speaker)
 
 
-def _find_label_form_without_colon(texts: Sequence[str]) -> Callable[[str], Split] | None:
+def _find_splitter_without_colon(texts: Sequence[str]) -> Callable[[str], Split] | None:
     """Returns a function that splits off names written without a colon, as in "[Ana] text", or None.
 
     To rule out sound effects such as "[THUNDER]", a name must occur in the first three cues, and every name
     must be followed by speech.
     """
     lines = [text.replace("\n", " ") for text in texts]
-    form = find_label_form(lines)
+    form = find_label_splitter(lines)
     labelled = [(at, rest) for at, (label, rest) in enumerate(map(form, lines)) if label] if form else []
     return form if labelled and labelled[0][0] < 3 and all(rest for _, rest in labelled) else None
 

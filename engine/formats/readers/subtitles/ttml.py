@@ -18,7 +18,7 @@ from engine.storage.decoding import UnreadableError
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:[.,]\d{1,9})?)(?:[:;](\d{1,3})(?:\.\d+)?)?")
 _OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t|)")
 _LATEST_FIRST_CUE = 1800
-"""Timecodes are taken to start at 10:00:00 or 01:00:00 only if a cue follows within this many seconds."""
+"""Times are assumed to count from 10:00:00 or 01:00:00 if the first cue follows within this many seconds."""
 
 
 def parse(root: Element, chosen: Collection[str]) -> Reading | None:
@@ -28,7 +28,7 @@ def parse(root: Element, chosen: Collection[str]) -> Reading | None:
         return None
     document = _TtmlDocument(root)
     found = list(document.cues(root, 0.0, None, ""))
-    origin = document.origin([cue.begins for cue in found])
+    origin = document.recording_start([cue.begins for cue in found])
     # Broadcasters put the programme's name and number in a cue before the programme starts. Leave it out.
     before = [cue for cue in found if origin and max(cue.begins, cue.ends or 0) < origin]
     spoken = [_shift_cue_earlier(cue, origin) for cue in found if max(cue.begins, cue.ends or 0) >= origin]
@@ -60,11 +60,8 @@ class _TtmlDocument:
             for agent in root.iterfind(".//{*}agent")
         }
 
-    def origin(self, starts: list[float]) -> float:
-        """Returns the time, on the document's clock, at which the recording begins.
-
-        `starts` are the cues' starts.
-        """
+    def recording_start(self, starts: list[float]) -> float:
+        """Returns when the recording begins, on the document's clock. `starts` are the cues' start times."""
         if not starts:
             return 0.0
         if _CLOCK.fullmatch(self._programme_start) and (
@@ -75,8 +72,8 @@ class _TtmlDocument:
         if self._time_base == "clock":
             return min(starts)
         # By broadcasting convention, a programme's timecode begins at 10:00:00 or 01:00:00.
-        customs = ("10:00:00", "01:00:00") if self._time_base == "smpte" else ("10:00:00",)
-        times = (self._parse_time_expression(custom) or 0.0 for custom in customs)
+        conventional_starts = ("10:00:00", "01:00:00") if self._time_base == "smpte" else ("10:00:00",)
+        times = (self._parse_time_expression(clock) or 0.0 for clock in conventional_starts)
         return next((time for time in times if 0 <= min(starts) - time < _LATEST_FIRST_CUE), 0.0)
 
     def cues(self, parent: Element, start: float, end: float | None, agent: str) -> Iterator[cues.RawCue]:

@@ -21,26 +21,26 @@ _LANGUAGE = re.compile(r"[\w ()]{1,40} \(auto-generated\)|Sync to video time")
 def parse_transcript_panel(lines: Sequence[str]) -> Transcript | None:
     above: list[str] = []
     entries: list[tuple[float, list[str]]] = []
-    fused = 0
+    times_in_words = 0
     for line in filter(None, map(str.strip, lines)):
         time = _TIME.match(line)
-        rest = _text_after_spoken_time(line[time.end() :], clock_to_seconds(time[0])) if time else None
+        rest = _strip_time_in_words(line[time.end() :], clock_to_seconds(time[0])) if time else None
         if time and (rest is not None or time[0] == line):
             entries.append((clock_to_seconds(time[0]), [rest] if rest else []))
-            fused += rest is not None
+            times_in_words += rest is not None
         elif (
             entries
             and not entries[-1][1]
-            and (rest := _text_after_spoken_time(line, entries[-1][0])) is not None
+            and (rest := _strip_time_in_words(line, entries[-1][0])) is not None
         ):
             entries[-1][1].extend([rest] if rest else [])
-            fused += 1
+            times_in_words += 1
         elif not (_CHAPTER.fullmatch(line) or _LANGUAGE.fullmatch(line)) or (entries and not entries[-1][1]):
             (entries[-1][1] if entries else above).append(line)
         if len(above) > 10:
             return None
     single = [body[0] for _, body in entries if len(body) == 1]
-    if not fused and (len(entries) < 2 or 3 * len(single) < 2 * len(entries)):
+    if not times_in_words and (len(entries) < 2 or 3 * len(single) < 2 * len(entries)):
         return None
     # The old panel shows chapter names as unmarked lines. They can be told from speech only in automatic
     # captions, which are in lower case.
@@ -52,7 +52,7 @@ def parse_transcript_panel(lines: Sequence[str]) -> Transcript | None:
     return cues.transcript_from_cues(found, *split_header([line for line in above if line not in _UI_LABELS]))
 
 
-def _text_after_spoken_time(text: str, time: float) -> str | None:
+def _strip_time_in_words(text: str, time: float) -> str | None:
     """Strips the spelled-out time that YouTube adds for screen readers, such as "1 minute, 1 second" at 1:01.
 
     Returns None if the text doesn't start with that time.

@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 
 from engine.formats.readers.parts.clock import LOOSE_CLOCK, number_to_seconds, parse_time_span
 from engine.formats.readers.parts.header import reads_like_speech
-from engine.formats.readers.parts.names import could_be_name, is_role, looks_like_name
+from engine.formats.readers.parts.names import could_be_name, is_generic_speaker_label, looks_like_name
 from engine.formats.readers.parts.outcome import Column, Role
 from engine.formats.readers.parts.passages import ends_full_sentence
 from engine.formats.readers.prose.stamps import standardise_stamps
@@ -19,7 +19,7 @@ Row = Sequence[str]
 WIDTH_LIMIT = 100
 """The most columns that are read. Any further columns are ignored."""
 
-_SAMPLE = 200
+_SAMPLE_ROWS = 200
 _TIMES = re.compile(rf"[\[(]?{LOOSE_CLOCK}(?:\s*(?:-->|[-–—])\s*{LOOSE_CLOCK})?[\])]?")
 _NUMERAL = re.compile(r"\d{1,12}(?:[.,]\d{0,20})?(?:[eE][-+]?\d\d?)?s?")
 _NO_VALUE = re.compile(r"(?i)nan|n/?a|null|none|inf(?:inity)?|#\w+[!?]?|#N/A|[-–?]+")
@@ -60,6 +60,7 @@ class _ColumnSample:
     """The first cells of a column, which are used to guess what the column holds."""
 
     at: int
+    """The column's index."""
     heading: Role | None
     cells: list[str]
     """The cells that are not empty."""
@@ -82,7 +83,7 @@ def infer_layout(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed:
     headed = next((at for at, row in enumerate(rows[:10]) if are_headings(row)), None)
     several = next((at for at, row in enumerate(rows[:10]) if sum(map(bool, row)) > 1), 0)
     top = several if headed is None else headed
-    first, below = rows[top], rows[top + 1 : top + _SAMPLE]
+    first, below = rows[top], rows[top + 1 : top + _SAMPLE_ROWS]
     width = len(first) if headed is not None else Counter(map(len, [first, *below])).most_common(1)[0][0]
     below = [row for row in below if 2 * len(row) > width]
     has_headings = (
@@ -149,18 +150,27 @@ def _looks_like_heading_row(row: Row, below: Sequence[_ColumnSample]) -> bool:
         return not any(cell.lstrip("[(#")[:1].isdigit() for cell in timed)
     if any(len(cell.split()) > 4 or ends_full_sentence(cell) for cell, _ in pairs):
         return False
-    if any(role_for_heading(cell) in (Role.SPEAKER, Role.SPEECH) and not is_role(cell) for cell, _ in pairs):
+    if any(
+        role_for_heading(cell) in (Role.SPEAKER, Role.SPEECH) and not is_generic_speaker_label(cell)
+        for cell, _ in pairs
+    ):
         return True
     recurs = any(len(set(sample.cells)) < len(sample.cells) for _, sample in pairs)
     named = role_for_heading(pairs[0][0]) is Role.SPEAKER
-    return named or (recurs and not any(reads_like_speech(cell) or is_role(cell) for cell, _ in pairs))
+    return named or (
+        recurs and not any(reads_like_speech(cell) or is_generic_speaker_label(cell) for cell, _ in pairs)
+    )
 
 
 def _guess_column_roles(samples: Sequence[_ColumnSample], rows: int) -> dict[int, Role]:
     roles: dict[int, Role] = {}
-    has_rival = any(sample.is_text and sample.heading is None for sample in samples)
-    worded = (s for s in samples if s.heading is Role.SPEECH or (s.is_text and s.heading is not Role.SPEAKER))
-    speech = max(worded, key=lambda sample: _rank_as_speech_column(sample, has_rival), default=None)
+    has_unheaded_text = any(sample.is_text and sample.heading is None for sample in samples)
+    candidates = (
+        s for s in samples if s.heading is Role.SPEECH or (s.is_text and s.heading is not Role.SPEAKER)
+    )
+    speech = max(
+        candidates, key=lambda sample: _rank_as_speech_column(sample, has_unheaded_text), default=None
+    )
     if speech is None:
         return roles
     roles[speech.at] = Role.SPEECH
@@ -172,14 +182,20 @@ def _guess_column_roles(samples: Sequence[_ColumnSample], rows: int) -> dict[int
     return roles
 
 
-def _rank_as_speech_column(sample: _ColumnSample, has_rival: bool) -> tuple[bool, bool, int]:
+def _rank_as_speech_column(sample: _ColumnSample, has_other_text_column: bool) -> tuple[bool, bool, int]:
     """Returns a sort key: the column with the highest key is taken for the speech.
 
     A heading such as "Utterance" is ignored if the column holds only numbers or one repeated value, and
-    another text column could be the speech (`has_rival`).
+    another column could be the speech.
     """
-    is_key = has_rival and len(sample.cells) > 2 and (sample.is_numeric or len(set(sample.cells)) == 1)
-    return sample.heading is Role.SPEECH and not is_key, sample.heading is None, len("".join({*sample.cells}))
+    holds_ids = (
+        has_other_text_column and len(sample.cells) > 2 and (sample.is_numeric or len(set(sample.cells)) == 1)
+    )
+    return (
+        sample.heading is Role.SPEECH and not holds_ids,
+        sample.heading is None,
+        len("".join({*sample.cells})),
+    )
 
 
 def _holds_names(sample: _ColumnSample, rows: int) -> bool:
@@ -250,6 +266,7 @@ def _mostly_rises(sample: _ColumnSample) -> bool:
 
 
 def _roles_are_certain(samples: Sequence[_ColumnSample], roles: dict[int, Role]) -> bool:
+    """Whether the columns' contents show that the table is a transcript, even without known headings."""
     by_role = {role: samples[at] for at, role in roles.items()}
     speech = by_role[Role.SPEECH].cells
     # A column with only a few distinct single words holds category codes, not speech.

@@ -15,7 +15,7 @@ from engine.formats.readers.tables.columns import role_for_heading
 from engine.storage.decoding import UnreadableError
 
 _SEPARATORS = "\t|;,"
-_SAMPLE = 40
+_SAMPLE_LINES = 40
 _MARKDOWN_RULE = re.compile(r"[-:| ]*+(?<=[-:| ]{5})")
 _OPEN_QUOTATION = re.compile(r'\t"[^"\t]*+"[^"\t]')
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,.\s]\d{3})*")
@@ -35,9 +35,9 @@ def parse(lines: Sequence[str], chosen: Sequence[Role] = ()) -> Reading | None:
     table = _parse_rows(lines, separator)
     layout = columns.infer_layout(table, chosen)
     names = [column.name.lower() for column in layout.columns]
-    is_recognisers = not chosen and {"start", "end", "text"} <= set(names)
+    is_asr_output = not chosen and {"start", "end", "text"} <= set(names)
     return rows.read_table(
-        layout, "a table", list(_asr_rows_to_cues(names, layout.rows)) if is_recognisers else None
+        layout, "a table", list(_asr_rows_to_cues(names, layout.rows)) if is_asr_output else None
     )
 
 
@@ -47,7 +47,7 @@ def likely_columns(lines: Sequence[str]) -> tuple[Column, ...]:
 
 
 def _first_filled_lines(lines: Sequence[str]) -> list[str]:
-    return [line[:3000] for line in islice(filter(str.strip, lines), _SAMPLE)]
+    return [line[:3000] for line in islice(filter(str.strip, lines), _SAMPLE_LINES)]
 
 
 def _layouts_by_separator(sample: list[str]) -> Iterator[tuple[str, columns.TableLayout]]:

@@ -18,17 +18,19 @@ _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _TIME_FORMATS = {"18", "19", "20", "21", "45", "46", "47"}
 """The ids of Excel's built-in number formats that display a time."""
 _DAY = 86_400
-_FULL_CELL = 16_000
+_MIN_OVERFLOWING_CELL_LENGTH = 16_000
 
 
 def parse(package: OfficePackage, chosen: Sequence[Role]) -> Reading:
     """Reads the first sheet that is clearly a transcript, or else the first sheet with a column of text."""
     tables = {name: table for name, table in _read_sheets(package) if table}
     layouts = {name: columns.infer_layout(table) for name, table in tables.items()}
-    worded = [name for name, layout in layouts.items() if any(c.role is Role.SPEECH for c in layout.columns)]
-    if not worded:
+    sheets_with_speech = [
+        name for name, layout in layouts.items() if any(c.role is Role.SPEECH for c in layout.columns)
+    ]
+    if not sheets_with_speech:
         raise UnreadableError("no sheet has a column of speech")
-    name = next((name for name in worded if layouts[name].is_sure), worded[0])
+    name = next((name for name in sheets_with_speech if layouts[name].is_sure), sheets_with_speech[0])
     layout = columns.infer_layout(tables[name], chosen) if chosen else layouts[name]
     found = rows.read_table(layout, "Excel", list(_rejoin_overflowed_turns(rows.rows_to_passages(layout))))
     properties = package.part("docProps/core.xml")
@@ -37,7 +39,8 @@ def parse(package: OfficePackage, chosen: Sequence[Role]) -> Reading:
     return replace(
         found,
         transcript=replace(found.transcript, title=title or None),
-        left_out=found.left_out + describe_left_out("sheet", (other for other in worded if other != name)),
+        left_out=found.left_out
+        + describe_left_out("sheet", (other for other in sheets_with_speech if other != name)),
         doubts=("it isn't clear which column holds the speech",) if is_unclear else (),
     )
 
@@ -48,7 +51,7 @@ def _rejoin_overflowed_turns(passages: list[Passage]) -> Iterator[Passage]:
     for row in passages:
         # The export splits a long turn in mid-word only if the cell has no space to split at.
         joint = Joint.PARAGRAPH if before.endswith("\n") else Joint.SPACE if " " in before else Joint.NOTHING
-        goes_on = len(before) >= _FULL_CELL and row.begins is None
+        goes_on = len(before) >= _MIN_OVERFLOWING_CELL_LENGTH and row.begins is None
         yield replace(row, text=row.text.strip(), joint=joint if goes_on else row.joint)
         before = row.text
 

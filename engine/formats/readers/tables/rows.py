@@ -24,14 +24,13 @@ _MAX_WORD_SECONDS = 30.0
 """Numeric times are read as milliseconds if, as seconds, the average word would last longer than this."""
 
 
-def read_table(layout: TableLayout, kind: str, found: Sequence[Passage] | None = None) -> Reading:
-    """Builds the `Reading` of a file that is a single table.
-
-    `found`, if given, replaces the rows' passages.
-    """
+def read_table(layout: TableLayout, kind: str, passages: Sequence[Passage] | None = None) -> Reading:
+    """Builds the `Reading` of a file that is one table, from `passages` if given, or else from its rows."""
     lines = [" ".join(filter(None, row)) for row in layout.above]
     title, above = split_header(lines, may_be_speech=False)
-    transcript = assemble_transcript([*above, *(rows_to_passages(layout) if found is None else found)], title)
+    transcript = assemble_transcript(
+        [*above, *(rows_to_passages(layout) if passages is None else passages)], title
+    )
     dropped = [line for line in lines if line != title and Passage(line, joint=Joint.PARAGRAPH) not in above]
     left_out = *describe_left_out("row", dropped), *describe_left_out("column", layout.skipped)
     return Reading(transcript, kind, left_out, columns=layout.columns)
@@ -61,7 +60,7 @@ def rows_to_passages(layout: TableLayout) -> list[Passage]:
         else Passage(text.strip(" "), name, *time, joint=Joint.TURN)
         for row, is_merged, text, name, time in zip(layout.rows, merged, texts, names, times, strict=True)
     ]
-    if _is_by_speaker(found):
+    if _is_grouped_by_speaker(found):
         found = merge_by_time(found)
     if len(found) > 5 and all(p.ends is not None and " " not in p.text and len(p.text) < 30 for p in found):
         return group_into_utterances(_rows_to_timed_words(found))
@@ -98,7 +97,7 @@ def _parse_time_cells(
     return found
 
 
-def _is_by_speaker(found: list[Passage]) -> bool:
+def _is_grouped_by_speaker(found: list[Passage]) -> bool:
     """Whether the timed rows are grouped by speaker instead of sorted by time, as in ELAN's exports."""
     speakers = [speaker for speaker, _ in groupby(passage.speaker for passage in found)]
     return 1 < len(speakers) == len(set(speakers)) < len(found) and all(p.begins is not None for p in found)
@@ -130,7 +129,7 @@ def _take_times_and_speakers_from_speech(found: list[Passage]) -> list[Passage] 
             begins=line.begins,
             ends=line.ends,
         )
-        if line.opens and line.text
+        if line.has_speaker_or_time and line.text
         else passage
         for passage, line in zip(found, lines, strict=True)
     ]
