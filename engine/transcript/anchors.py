@@ -44,7 +44,7 @@ def carry_anchors(old: Block, text: str) -> Block:
         """Maps a passage's start offset. Text typed just before the passage stays outside it."""
         return offset + len(text) - len(old.text) if offset == start == end else move(offset)
 
-    words = _carry_words(old, text, start, end)
+    words = _carry_word_times(old, text, start, end)
     comments, names = (
         _move_passages(old.comments, move_start, move),
         _move_passages(old.names, move_start, move),
@@ -55,9 +55,10 @@ def carry_anchors(old: Block, text: str) -> Block:
 def carry_anchors_through_edits(
     old: Block, text: str, edits: Sequence[Edit], confidence: float | None = None
 ) -> Block:
-    """Does what `carry_anchors` does, using the known `edits` that turned `old.text` into `text`.
+    """Returns a block of `text` with the word times, cues and comments of `old` moved to the same words.
 
-    Anchors between the edits are only shifted. Each edited word gets `confidence` as its confidence.
+    Unlike `carry_anchors`, it is given the `edits` that turned `old.text` into `text`, so anchors between the
+    edits are only shifted. Each edited word gets `confidence` as its confidence.
     """
     if not (old.words or old.cues or old.comments or old.names):
         return Block(text)
@@ -143,11 +144,13 @@ def _carry_cues(old: Block, move: Callable[[int], int]) -> tuple[Cue, ...]:
 def _move_passages(
     passages: Sequence[_Passage], move_start: Callable[[int], int], move_end: Callable[[int], int]
 ) -> tuple[_Passage, ...]:
+    """Maps the offsets of comments or name decisions to the new text, dropping any that become empty."""
     moved = (replace(item, start=move_start(item.start), end=move_end(item.end)) for item in passages)
     return tuple(item for item in moved if item.start < item.end)
 
 
-def _carry_words(old: Block, text: str, start: int, end: int) -> tuple[TimedWord, ...]:
+def _carry_word_times(old: Block, text: str, start: int, end: int) -> tuple[TimedWord, ...]:
+    """Returns the word times of `old` for the new `text`. Only `old.text[start:end]` was changed."""
     if not old.words or old.text == text:
         return old.words
     growth = len(text) - len(old.text)

@@ -23,7 +23,7 @@ _TWO_WORDS_AFTER = regex.compile(r"(?:\s+\S+){0,2}")
 _TWO_WORDS_BEFORE = regex.compile(r"(?r)(?:\S+\s+){0,2}")
 _REST_OF_WORD = regex.compile(r"\S*")
 _START_OF_WORD = regex.compile(r"(?r)\S*")
-_NEAR_END = 200
+_BLOCK_END_MARGIN = 200
 """A preview within this many characters of a block's end may need words from the next block."""
 
 
@@ -52,7 +52,7 @@ class Answer:
     before: str
     words: str
     after: str
-    """The text that follows `words`. The preview of the answer is `before`, `words` and `after`, joined."""
+    """The text that follows `words`. The answer's preview is `before + words + after`."""
 
     @property
     def text(self) -> str:
@@ -60,11 +60,12 @@ class Answer:
 
 
 def asks_sentence(stop: Stop) -> bool:
+    """Whether the stop is a sentence check, which asks if the sentence ends or continues there."""
     return stop.check is not None and stop.suggestion.is_mark
 
 
 def settle(document: Document, stop: Stop, reply: Reply) -> Change:
-    """Returns the change that applies the user's reply at a stop. No reply reassigns a passage."""
+    """Returns the change that applies the user's reply at a stop. It never changes a passage's speaker."""
     if reply is Reply.ORIGINAL:
         return keep_original_words(document, stop)
     if reply not in (Reply.KEEP, Reply.CHANGE):
@@ -89,9 +90,9 @@ def answers(document: Document, stop: Stop) -> list[Answer]:
         return [_sentence_answer(document, stop, reply) for reply in _SENTENCE_REPLIES]
     replies = [Reply.KEEP, Reply.CHANGE, *([Reply.ORIGINAL] if rival_edits(document, stop) else [])]
     texts = [_view_after_reply(document, stop, reply)[0].text for reply in replies]
-    start, tail = _shared_ends(texts)
+    start, tail = _common_affix_lengths(texts)
     if texts[0] == texts[1]:
-        first, last = _own_range(stop)
+        first, last = _source_range_of_stop(stop)
         start, end = _view_after_reply(document, stop, Reply.KEEP)[0].stretch(first, last)
         tail = max(len(texts[0]) - end, 0)
     return [
@@ -102,7 +103,7 @@ def answers(document: Document, stop: Stop) -> list[Answer]:
 
 def shown_reply(stop: Stop) -> Reply:
     """Returns the reply to a sentence check that matches the mark now shown there."""
-    sign = checking.shown_sign(stop)
+    sign = checking.shown_mark(stop)
     if sign == "?":
         return Reply.ASK
     return Reply.END if sign in SENTENCE_ENDS else Reply.CHANGE
@@ -111,7 +112,7 @@ def shown_reply(stop: Stop) -> Reply:
 def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
     is_shown = reply is shown_reply(stop)
     view, following = _view_after_reply(document, stop, Reply.KEEP if is_shown else reply)
-    text, start = view.text + following, view.stretch(*_own_range(stop))[0]
+    text, start = view.text + following, view.stretch(*_source_range_of_stop(stop))[0]
     end = end_of_match(_WORD_WITH_MARK, text, start)
     return Answer(reply, is_shown, "", text[start:end], text[end : end_of_match(_TWO_WORDS_AFTER, text, end)])
 
@@ -119,7 +120,7 @@ def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
 def _view_after_reply(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
     """Applies the reply to a copy, and returns the view of the stop's block and the next block's text."""
     turn = document.turns[stop.turn]
-    is_near_end = len(turn.blocks[stop.block].text) - _own_range(stop)[1] < _NEAR_END
+    is_near_end = len(turn.blocks[stop.block].text) - _source_range_of_stop(stop)[1] < _BLOCK_END_MARGIN
     nearby = Turn(turn.speaker, turn.blocks[stop.block : stop.block + (2 if is_near_end else 1)])
     copy = Document(Transcript((nearby,), language=document.conventions(stop.turn).code), document.features)
     copy.apply(settle(copy, replace(stop, turn=0, block=0), reply))
@@ -127,18 +128,18 @@ def _view_after_reply(document: Document, stop: Stop, reply: Reply) -> tuple[Vie
     return view, "".join(item.text for item in later)
 
 
-def _own_range(stop: Stop) -> tuple[int, int]:
+def _source_range_of_stop(stop: Stop) -> tuple[int, int]:
     place = stop.check or stop.suggestion
     return place.start, place.end
 
 
-def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:
+def _common_affix_lengths(texts: Sequence[str]) -> tuple[int, int]:
     """Returns the lengths of the texts' common prefix and common suffix. The two never overlap."""
-    start = _common_length(texts)
-    return start, _common_length([text[start:][::-1] for text in texts])
+    start = _common_prefix_length(texts)
+    return start, _common_prefix_length([text[start:][::-1] for text in texts])
 
 
-def _common_length(texts: Sequence[str]) -> int:
+def _common_prefix_length(texts: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False)))
 
 

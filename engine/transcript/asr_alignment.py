@@ -24,13 +24,13 @@ from engine.transcript.suggestion import State
 
 _WORD_OR_CHARACTER = regex.compile(rf"[{UNSPACED_SCRIPTS}]\p{{P}}*|[^\s—{UNSPACED_SCRIPTS}]+—*")
 """Matches one word, or one character in a script that is written without spaces."""
-_MOST_MUMBLED = 3
+_MAX_MUMBLED_WORDS = 3
 """Up to this many unrecognised words in a row are taken as mumbled, and are timed even in a silence."""
 _FASTEST_RATE = 35
 """The fastest plausible speaking rate, in letters per second."""
 _SLOWEST_RATE = 6
 """The slowest plausible speaking rate, in letters per second."""
-_SHORTEST_WORD = 0.2
+_MIN_WORD_SECONDS = 0.2
 """The shortest duration of a word, in seconds. A shorter piece of speech is the edge of another word."""
 _MAX_EARLY_SECONDS = 0.3
 """How many seconds before speech starts a recogniser may wrongly place the end of the first word."""
@@ -70,33 +70,45 @@ class AsrAlignment:
         self.times: dict[int, Times] = {}
         """The start and end time of each word that could be timed, by its index in `self.words`."""
         for pairing in self.pairings:
-            self._time_paired(pairing)
-        self.speech = merged([*speech, *((word.begins, word.ends) for word in self.heard)])
+            self._time_matched_words(pairing)
+        self.speech = merge_intervals([*speech, *((word.begins, word.ends) for word in self.heard)])
         """The time intervals in which the speech detector found speech or the recogniser found words."""
         if self.pairings:
-            self._time_unheard()
+            self._time_unrecognised_words()
 
-    def _time_paired(self, pairing: Pairing) -> None:
+    def _time_matched_words(self, pairing: Pairing) -> None:
         first, last = self.heard[pairing.heard[0]], self.heard[pairing.heard[-1]]
         self._spread_times_over(pairing.own, [(first.begins, max(last.ends, first.begins))])
 
-    def _time_unheard(self) -> None:
+    def _time_unrecognised_words(self) -> None:
         """Times the words that the recogniser missed, using the unmatched speech between their neighbours."""
-        spare = without(self.speech, merged(self.times.values()))
+        unmatched_speech = subtract_intervals(self.speech, merge_intervals(self.times.values()))
         unheard = groupby(range(len(self.words)), key=lambda index: index not in self.times)
         for run in [list(indices) for is_unheard, indices in unheard if is_unheard]:
             before, after = self.times.get(run[0] - 1), self.times.get(run[-1] + 1)
             low = before[1] if before else 0.0
             high = max(after[0] if after else self.speech[-1][1], low)
-            room, letters = within(spare, low, high), sum(len(self._keys[index]) for index in run)
-            room = [interval for interval in room if seconds_in([interval]) >= _SHORTEST_WORD] or room
-            if seconds_in(room) >= letters / _FASTEST_RATE:
-                goes_on = before and not self._starts_sentence(run[0])
-                leads_on = after and not (goes_on or self._starts_sentence(run[-1] + 1))
-                self._spread_times_over(
-                    run, _limit_duration(room, letters / _SLOWEST_RATE, from_end=bool(leads_on or not before))
+            intervals, letters = (
+                within(unmatched_speech, low, high),
+                sum(len(self._keys[index]) for index in run),
+            )
+            intervals = [
+                interval for interval in intervals if seconds_in([interval]) >= _MIN_WORD_SECONDS
+            ] or intervals
+            if seconds_in(intervals) >= letters / _FASTEST_RATE:
+                continues_earlier_words = before and not self._starts_sentence(run[0])
+                leads_into_later_words = after and not (
+                    continues_earlier_words or self._starts_sentence(run[-1] + 1)
                 )
-            elif before and after and len(run) <= _MOST_MUMBLED:
+                self._spread_times_over(
+                    run,
+                    _limit_duration(
+                        intervals,
+                        letters / _SLOWEST_RATE,
+                        from_end=bool(leads_into_later_words or not before),
+                    ),
+                )
+            elif before and after and len(run) <= _MAX_MUMBLED_WORDS:
                 self._spread_times_over(
                     run, _limit_duration([(low, high)], letters / _SLOWEST_RATE, from_end=False)
                 )
@@ -105,8 +117,8 @@ class AsrAlignment:
         before = self.words[index - 1]
         return before.turn != self.words[index].turn or ends_sentence(before.text)
 
-    def _spread_times_over(self, indices: Sequence[int], room: Sequence[Times]) -> None:
-        times = shares_of(room, [len(self._keys[index]) for index in indices])
+    def _spread_times_over(self, indices: Sequence[int], intervals: Sequence[Times]) -> None:
+        times = divide_time_among_words(intervals, [len(self._keys[index]) for index in indices])
         self.times.update(zip(indices, times, strict=True))
 
 
@@ -136,10 +148,11 @@ def text_words(transcript: Transcript) -> Iterator[TextWord]:
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
+    """Returns each word's start and end offset. In a script without spaces, each character is a word."""
     return [match.span() for match in _WORD_OR_CHARACTER.finditer(text) if letters_of(match[0])]
 
 
-def merged(intervals: Iterable[Times], pause: float = 0.0) -> list[Times]:
+def merge_intervals(intervals: Iterable[Times], pause: float = 0.0) -> list[Times]:
     """Sorts time intervals, and joins those that are at most `pause` seconds apart."""
     found: list[Times] = []
     for begins, ends in sorted(intervals):
@@ -157,7 +170,7 @@ def within(intervals: Sequence[Times], low: float, high: float) -> list[Times]:
     return [(max(begins, low), min(ends, high)) for begins, ends in intervals[first:last]]
 
 
-def without(intervals: Sequence[Times], others: Sequence[Times]) -> list[Times]:
+def subtract_intervals(intervals: Sequence[Times], others: Sequence[Times]) -> list[Times]:
     """Subtracts `others` from the time intervals. Each list must be sorted and have no overlaps."""
     edges = [(0.0, 0.0), *others, (float("inf"), 0.0)]
     between = ((low, high) for (_, low), (high, _) in pairwise(edges) if low < high)
@@ -165,22 +178,23 @@ def without(intervals: Sequence[Times], others: Sequence[Times]) -> list[Times]:
 
 
 def seconds_in(intervals: Iterable[Times]) -> float:
+    """Returns the total duration of the time intervals."""
     return sum(ends - begins for begins, ends in intervals)
 
 
-def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
-    """Divides the time intervals in `room` among words, in proportion to the words' `sizes`.
+def divide_time_among_words(intervals: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
+    """Divides the time `intervals` among words, in proportion to the words' `sizes`.
 
     Yields each word's start and end time. No word starts in the pause between two intervals.
     """
-    pace, done = seconds_in(room) / max(sum(sizes), 1), 0
+    pace, done = seconds_in(intervals) / max(sum(sizes), 1), 0
 
     def time_at(spent: float) -> float:
-        for begins, ends in room:
+        for begins, ends in intervals:
             if spent < ends - begins:
                 return begins + max(spent, 0)
             spent -= ends - begins
-        return room[-1][1]
+        return intervals[-1][1]
 
     for size in sizes:
         begins = time_at(done * pace + 1e-9)
@@ -188,10 +202,10 @@ def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
         yield begins, max(time_at(done * pace - 1e-9), begins)
 
 
-def _limit_duration(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Times]:
+def _limit_duration(intervals: Sequence[Times], seconds: float, *, from_end: bool) -> list[Times]:
     """Returns the first `seconds` seconds of the time intervals or, with `from_end`, the last."""
     kept = []
-    for begins, ends in reversed(room) if from_end else room:
+    for begins, ends in reversed(intervals) if from_end else intervals:
         length = min(ends - begins, seconds)
         kept.append((ends - length, ends) if from_end else (begins, begins + length))
         if (seconds := seconds - length) <= 0:

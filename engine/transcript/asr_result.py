@@ -43,7 +43,7 @@ class AsrResult:
     is_source: bool = False
     """Whether the project's text was transcribed from this result, rather than imported or typed."""
     speech: tuple[SpeechRegion, ...] = ()
-    """The parts of the recording that contain speech, even unrecognised. It is empty in older projects."""
+    """The speech regions, including those with no recognised words. Older projects have none."""
 
     @property
     def reached(self) -> float:
@@ -51,7 +51,9 @@ class AsrResult:
         return max((word.ends for word in self.words), default=0.0)
 
     def extended(self, words: Iterable[AsrWord]) -> "AsrResult":
+        """Returns a copy with `words` appended."""
         return replace(self, words=(*self.words, *words))
 
     def finished(self, speech: tuple[SpeechRegion, ...] = ()) -> "AsrResult":
+        """Returns a copy that is marked as finished and has `speech` as its speech regions."""
         return replace(self, is_finished=True, speech=speech)

@@ -16,7 +16,7 @@ from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 BLOCK_LIMIT = 1500
 """The most characters in a newly cut block."""
 
-_Positioned = TypeVar("_Positioned", Suggestion, TimedWord, Cue, Comment, NameDecision)
+_HasOffset = TypeVar("_HasOffset", Suggestion, TimedWord, Cue, Comment, NameDecision)
 _BREAKS = (re.compile(r"\n+"), re.compile(rf"{SENTENCE_END.pattern}\s+"), re.compile(r"\s+"))
 
 
@@ -34,30 +34,30 @@ def make_turn(
 
 def join(blocks: Iterable[Block]) -> Block:
     """Join blocks into one, shifting their suggestions, times and comments to match."""
-    placed, length = [], 0
+    blocks_with_offsets, length = [], 0
     for block in blocks:
-        placed.append((block, length))
+        blocks_with_offsets.append((block, length))
         length += len(block.text)
     # If several cues start at one offset, all but the last have no text and are dropped.
-    cues = {item.start + by: shifted(item, by) for block, by in placed for item in block.cues}
+    cues = {item.start + by: shifted(item, by) for block, by in blocks_with_offsets for item in block.cues}
     return Block(
-        "".join(block.text for block, _ in placed),
-        sort_one_per_slot(_joined_suggestions(placed)),
-        tuple(shifted(item, by) for block, by in placed for item in block.words),
+        "".join(block.text for block, _ in blocks_with_offsets),
+        sort_one_per_slot(_joined_suggestions(blocks_with_offsets)),
+        tuple(shifted(item, by) for block, by in blocks_with_offsets for item in block.words),
         tuple(cues.values()),
-        tuple(shifted(item, by) for block, by in placed for item in block.comments),
-        tuple(item.shifted(by) for block, by in placed for item in block.checks),
-        tuple(shifted(item, by) for block, by in placed for item in block.names),
+        tuple(shifted(item, by) for block, by in blocks_with_offsets for item in block.comments),
+        tuple(item.shifted(by) for block, by in blocks_with_offsets for item in block.checks),
+        tuple(shifted(item, by) for block, by in blocks_with_offsets for item in block.names),
     )
 
 
-def _joined_suggestions(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]:
+def _joined_suggestions(blocks_with_offsets: Sequence[tuple[Block, int]]) -> list[Suggestion]:
     """Returns the blocks' suggestions, shifted to their offsets in the joined text.
 
     A replacement that was split between two blocks becomes one suggestion again.
     """
     found: list[Suggestion] = []
-    for block, by in placed:
+    for block, by in blocks_with_offsets:
         for item in block.suggestions:
             if not item.start and item.feature.rewords and not item.proposed:
                 kind = item.feature, item.state, by
@@ -91,8 +91,8 @@ def split_block(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
         return (block,)
     starts = [0, *edges]
 
-    def group_by_piece(items: tuple[_Positioned, ...]) -> list[list[_Positioned]]:
-        pieces: list[list[_Positioned]] = [[] for _ in starts]
+    def group_by_piece(items: tuple[_HasOffset, ...]) -> list[list[_HasOffset]]:
+        pieces: list[list[_HasOffset]] = [[] for _ in starts]
         for item in items:
             inserts = isinstance(item, Suggestion) and not item.original
             index = (bisect_left if inserts else bisect_right)(edges, item.start)
@@ -126,7 +126,7 @@ def with_word_times(blocks: Sequence[Block], words: Iterable[TimedWord]) -> tupl
     return tuple(replace(block, words=piece.words) for block, piece in zip(blocks, pieces, strict=True))
 
 
-def shifted(item: _Positioned, by: int) -> _Positioned:
+def shifted(item: _HasOffset, by: int) -> _HasOffset:
     """Returns a copy of a suggestion, word time, cue or comment with its offsets increased by `by`."""
     if not by:
         return item
@@ -140,22 +140,25 @@ def shifted(item: _Positioned, by: int) -> _Positioned:
 
 
 def _best_cut_offset(block: Block, low: int, high: int) -> int:
+    """Returns the last paragraph, sentence or word break from `low` to `high`, preferred in that order."""
     first = bisect_left(block.suggestions, low - BLOCK_LIMIT, key=lambda item: item.start)
     last = bisect_right(block.suggestions, high, key=lambda item: item.start)
     near = block.suggestions[first:last]
-    inside = {offset for item in near for offset in range(item.start + 1, item.end)}
-    named = (item for item in block.names if item.start < high and item.end > low)
-    inside |= {offset for item in named for offset in range(item.start + 1, item.end)}
+    forbidden = {offset for item in near for offset in range(item.start + 1, item.end)}
+    name_decisions = (item for item in block.names if item.start < high and item.end > low)
+    forbidden |= {offset for item in name_decisions for offset in range(item.start + 1, item.end)}
     # Don't cut at the start of a removal that includes the gap before its words. The removal must stay in one
     # block with the marks suggested in that gap, because it hides them.
-    inside |= {item.start for item in near if item.takes_gap_before}
-    live = [item for item in near if item.state is not State.REJECTED]
+    forbidden |= {item.start for item in near if item.takes_gap_before}
+    unrejected = [item for item in near if item.state is not State.REJECTED]
     paragraphs, sentences, words = (
         {m.end() for m in rule.finditer(block.text, low, high)} for rule in _BREAKS
     )
-    words |= {item.end for item in live if item.feature is Feature.SPACES}
-    paragraphs |= {item.end for item in live if item.feature is Feature.PARAGRAPHS}
-    sentences |= words & {item.end + gap for item in live if item.proposed in SENTENCE_ENDS for gap in (0, 1)}
+    words |= {item.end for item in unrejected if item.feature is Feature.SPACES}
+    paragraphs |= {item.end for item in unrejected if item.feature is Feature.PARAGRAPHS}
+    sentences |= words & {
+        item.end + gap for item in unrejected if item.proposed in SENTENCE_ENDS for gap in (0, 1)
+    }
     # Cutting inside a user's comment would shorten the comment, so any other gap between words is better.
     in_comments = {
         at for item in block.comments for at in range(max(item.start + 1, low), min(item.end, high + 1))
@@ -167,6 +170,6 @@ def _best_cut_offset(block: Block, low: int, high: int) -> int:
         words,
         set(range(low, high + 1)),
     ):
-        if free := [offset for offset in offsets - inside if low <= offset <= high]:
-            return max(free)
-    return max(inside) + 1
+        if allowed := [offset for offset in offsets - forbidden if low <= offset <= high]:
+            return max(allowed)
+    return max(forbidden) + 1

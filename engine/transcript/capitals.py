@@ -1,7 +1,7 @@
 """Updates a sentence's first capital when the mark or removal before it is accepted or rejected.
 
-These functions change only suggestions that come after the given one. So a caller that works from the end of
-a block backwards keeps valid suggestion indices.
+These functions change only suggestions that come after the mark or removal. So a caller that works backwards
+from the end of a block can keep using the suggestion indices that it has.
 """
 
 from bisect import bisect_right
@@ -21,7 +21,10 @@ _start = attrgetter("start")
 
 @dataclass(slots=True)
 class _WordStart:
-    """The place of a word's first character, with the case change and the removals suggested there."""
+    """The place of a word's first character, with the case change and the removals suggested there.
+
+    `text` is the whole block's text, and `index` is the index of `capital` among the block's suggestions.
+    """
 
     place: Place
     offset: int
@@ -36,7 +39,7 @@ def update_next_capital(draft: Draft, place: Place, old: Suggestion, new: Sugges
     if new.is_removal:
         _update_capital_after_removal(draft, place, new)
     elif new.is_mark and not SENTENCE_ENDS.isdisjoint((old.proposed, new.proposed, new.original)):
-        word = _next_word(draft, place, new.end)
+        word = _next_word_start(draft, place, new.end)
         if word is None:
             return
         if _ends_sentence(old) == _ends_sentence(new):
@@ -52,18 +55,18 @@ def update_capital_after_kept_mark(draft: Draft, place: Place, rejected: Suggest
     The word's case is made to fit the original mark, or the lack of one. Simply restoring the original case
     is not enough, because ASR output often has capitals that contradict its marks.
     """
-    if rejected.before_name or (word := _next_word(draft, place, rejected.end)) is None:
+    if rejected.before_name or (word := _next_word_start(draft, place, rejected.end)) is None:
         return
     upper = rejected.original in SENTENCE_ENDS
     _set_initial_case(draft, word, rejected.at(rejected.start, State.ACCEPTED), upper=upper)
     word = _word_start_at(draft, word.place, word.offset)
     if word.capital and word.capital.state is State.ACCEPTED:
-        _put_capital(draft, word, replace(word.capital, cause=None))
+        _store_case_suggestion(draft, word, replace(word.capital, cause=None))
 
 
 def capitalise_word_after_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
     """Capitalises the word after a removal, when the removed words were the start of a sentence."""
-    word = _next_word(draft, place, removal.end)
+    word = _next_word_start(draft, place, removal.end)
     if word is None or Feature.CAPITALS not in draft.document.features:
         return
     letter = draft.document.conventions(word.place[0]).initial_letters(
@@ -72,7 +75,7 @@ def capitalise_word_after_removal(draft: Draft, place: Place, removal: Suggestio
     has_capital = word.capital is not None and word.capital.state is not State.REJECTED
     if letter.islower() and len(letter.upper()) == len(letter) and not has_capital:
         raised = Suggestion(Feature.CAPITALS, word.offset, letter, letter.upper(), removal.confidence)
-        _put_capital(draft, word, replace(raised, state=State.ACCEPTED, cause=removal.feature))
+        _store_case_suggestion(draft, word, replace(raised, state=State.ACCEPTED, cause=removal.feature))
 
 
 def _ends_sentence(mark: Suggestion) -> bool:
@@ -80,7 +83,7 @@ def _ends_sentence(mark: Suggestion) -> bool:
 
 
 def _update_capital_after_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
-    word = _next_word(draft, place, removal.end)
+    word = _next_word_start(draft, place, removal.end)
     if word is None:
         return
     if removal.state is State.ACCEPTED:
@@ -101,18 +104,19 @@ def _decide_capital_with_its_cause(draft: Draft, word: _WordStart, cause: Sugges
     if (capital.cause.slot is Slot.WORDS or cause.is_removal) and capital.cause is not cause.feature:
         return
     if cause.state is State.ACCEPTED and Feature.CAPITALS in draft.document.features:
-        _put_capital(draft, word, capital.at(capital.start, State.ACCEPTED))
+        _store_case_suggestion(draft, word, capital.at(capital.start, State.ACCEPTED))
     else:
         # Capitals are switched off, or the cause was not accepted. The user decides the capital separately.
-        _put_capital(draft, word, replace(capital, cause=None))
+        _store_case_suggestion(draft, word, replace(capital, cause=None))
 
 
 def _set_initial_case(draft: Draft, word: _WordStart, mark: Suggestion, *, upper: bool) -> None:
+    """Makes the word's first letter upper or lower case to fit `mark`. A name keeps its capital."""
     language, capital = draft.document.conventions(word.place[0]), word.capital
     letter = language.initial_letters(word.text[word.offset : word.offset + 2])
-    caused = capital is not None and capital.cause is not None
+    has_cause = capital is not None and capital.cause is not None
     is_name = mark.before_name and not (capital is not None and capital.state is State.REJECTED)
-    if not caused and (is_name or (not upper and language.always_capital.match(word.text, word.offset))):
+    if not has_cause and (is_name or (not upper and language.always_capital.match(word.text, word.offset))):
         return
     wanted = letter.upper() if upper else letter.lower()
     if len(wanted) != len(letter):
@@ -123,20 +127,22 @@ def _set_initial_case(draft: Draft, word: _WordStart, mark: Suggestion, *, upper
             rest = replace(
                 capital, original=capital.original[size:], proposed=capital.proposed[size:], cause=None
             )
-            _put_capital(draft, word, rest.at(rest.start + size, rest.state))
+            _store_case_suggestion(draft, word, rest.at(rest.start + size, rest.state))
         return
-    if wanted == letter or (caused and mark.state is State.REJECTED):
+    if wanted == letter or (has_cause and mark.state is State.REJECTED):
         _reject_capital(draft, word)
         return
     if not upper and len(letter) == 1 and word.text[word.offset + 1 : word.offset + 2].isupper():
         # The word is in ALL CAPS, so lower its first letter only if the rest is being lowered too.
         tail = _word_start_at(draft, word.place, word.offset + 1).capital
         if tail is not None and tail.state is not State.REJECTED:
-            _put_capital(draft, word, replace(tail, start=word.offset, original=letter, proposed=wanted))
+            _store_case_suggestion(
+                draft, word, replace(tail, start=word.offset, original=letter, proposed=wanted)
+            )
     elif mark.state is not State.REJECTED:
-        shown = Feature.CAPITALS in draft.document.features
-        state, cause = (mark.state, mark.feature) if shown else (State.PENDING, None)
-        _put_capital(
+        capitals_are_on = Feature.CAPITALS in draft.document.features
+        state, cause = (mark.state, mark.feature) if capitals_are_on else (State.PENDING, None)
+        _store_case_suggestion(
             draft,
             word,
             Suggestion(Feature.CAPITALS, word.offset, letter, wanted, mark.confidence, state, cause),
@@ -148,7 +154,7 @@ def _recase_after_removals(draft: Draft, first: _WordStart, *, upper: bool) -> N
     removals = [(first.place, removal) for removal in first.removals]
     while removals:
         place, removal = removals.pop()
-        word = _next_word(draft, place, removal.end)
+        word = _next_word_start(draft, place, removal.end)
         if word is None:
             continue
         removals += ((word.place, later) for later in word.removals)
@@ -162,7 +168,7 @@ def _recase_after_removals(draft: Draft, first: _WordStart, *, upper: bool) -> N
             and len(letter.upper()) == 1
         ):
             raised = Suggestion(Feature.CAPITALS, word.offset, letter, letter.upper(), removal.confidence)
-            _put_capital(draft, word, replace(raised, state=removal.state, cause=removal.feature))
+            _store_case_suggestion(draft, word, replace(raised, state=removal.state, cause=removal.feature))
 
 
 def _withdraw_capital_caused_by_removal(draft: Draft, word: _WordStart, removal: Suggestion) -> None:
@@ -172,17 +178,17 @@ def _withdraw_capital_caused_by_removal(draft: Draft, word: _WordStart, removal:
 
 def _reject_capital(draft: Draft, word: _WordStart) -> None:
     if word.capital is not None:
-        _put_capital(draft, word, word.capital.at(word.capital.start, State.REJECTED))
+        _store_case_suggestion(draft, word, word.capital.at(word.capital.start, State.REJECTED))
 
 
-def _put_capital(draft: Draft, word: _WordStart, capital: Suggestion) -> None:
+def _store_case_suggestion(draft: Draft, word: _WordStart, capital: Suggestion) -> None:
     if word.index is None:
         draft.add(word.place, capital)
     else:
         draft.put(word.place, word.index, capital)
 
 
-def _next_word(draft: Draft, start: Place, offset: int) -> _WordStart | None:
+def _next_word_start(draft: Draft, start: Place, offset: int) -> _WordStart | None:
     for place in _same_speaker_blocks(draft, start):
         text = draft.document.block(*place).text
         if (found := next_word_start(text, offset)) is not None:

@@ -78,6 +78,7 @@ class Change:
 
     @property
     def corrects_speaker(self) -> bool:
+        """Whether the change gives words to another speaker."""
         return self.kind in (ChangeKind.PASSAGE_REASSIGNED, ChangeKind.SPEAKER_CORRECTED)
 
     def __bool__(self) -> bool:

@@ -66,41 +66,51 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
     """
     if not (checks := _checks_to_review(block, features, least)):
         return []
-    removed, raised, gone, dashed = set[int](), set[int](), set[int](), set[int]()
+    in_word_change, case_overridden, no_longer_shown, dash_offsets = (
+        set[int](),
+        set[int](),
+        set[int](),
+        set[int](),
+    )
     for _, item in suggestions_in_effect(block, features):
         if item.replaces_words:
-            removed.update(range(item.start + 1, item.end + item.is_removal))
-            raised.update(range(item.start, item.end))
+            in_word_change.update(range(item.start + 1, item.end + item.is_removal))
+            case_overridden.update(range(item.start, item.end))
             if item.is_removal or item.state is State.ACCEPTED:
-                gone.update(range(item.start + 1, item.end + 1))
+                no_longer_shown.update(range(item.start + 1, item.end + 1))
         elif item.feature is Feature.DASHES:
-            dashed.add(item.start)
+            dash_offsets.add(item.start)
         elif item.cause:
-            raised.add(item.start)
+            case_overridden.add(item.start)
 
-    def is_open(check: Check) -> bool:
+    def needs_review(check: Check) -> bool:
         if check.kind in (CheckKind.SPEAKER, CheckKind.SPEECH, CheckKind.EDIT) or check.author:
             return True
         if check.kind is CheckKind.REMOVAL:
-            return check.end not in gone
-        if check.heard is not None and check.end not in gone:
+            return check.end not in no_longer_shown
+        if check.heard is not None and check.end not in no_longer_shown:
             return True
-        if check.kind is CheckKind.SENTENCE and check.end in dashed:
+        if check.kind is CheckKind.SENTENCE and check.end in dash_offsets:
             return False
-        return check.end not in removed and (check.kind is CheckKind.SENTENCE or check.start not in raised)
+        return check.end not in in_word_change and (
+            check.kind is CheckKind.SENTENCE or check.start not in case_overridden
+        )
 
-    return list(filter(is_open, checks))
+    return list(filter(needs_review, checks))
 
 
 def _checks_to_review(block: Block, features: Set[Feature], least: float) -> list[Check]:
     checks = [check for check in block.checks if should_be_reviewed(check, features, least)]
     if least <= MERGE_RISK and any(item.author for item in block.suggestions):
-        return list(in_reading_order((*checks, *_checks_on_edits(block, features))))
+        return list(in_reading_order((*checks, *_checks_for_colleague_edits(block, features))))
     return checks
 
 
-def _checks_on_edits(block: Block, features: Set[Feature]) -> Iterator[Check]:
-    """Nobody else's change of words goes unseen. Where a conflict asks about one already, that is enough."""
+def _checks_for_colleague_edits(block: Block, features: Set[Feature]) -> Iterator[Check]:
+    """Yields a check for each pending change of words from a Word file, so that the user reviews it.
+
+    An edit is skipped if it overlaps a conflict check, which already asks about those words.
+    """
     conflicts = [check for check in block.checks if check.author and check.heard]
     for index, item in suggestions_in_effect(block, features):
         if (
@@ -113,6 +123,7 @@ def _checks_on_edits(block: Block, features: Set[Feature]) -> Iterator[Check]:
 
 
 def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bool:
+    """Whether the check's risk is at least `least`, and any feature that it needs is switched on."""
     if check.kind is CheckKind.SPEAKER:
         return check.risk > 0 and check.risk * _SPEAKER_WEIGHT >= least
     if check.kind in (CheckKind.SPEECH, CheckKind.REVISION):
@@ -129,7 +140,10 @@ def check_span_in_view(check: Check, view: View) -> tuple[int, int]:
 
 
 def highlighted_span_of_check(check: Check, view: View) -> tuple[int, int]:
-    """Like `check_span_in_view`, but without the unchanged neighbours that a change from Word includes."""
+    """Returns the offsets in the block's shown text to highlight for a check.
+
+    An edit from Word may be stored with unchanged neighbouring words, which are not highlighted.
+    """
     if check.kind is CheckKind.EDIT and (spans := _spans_of_edit(check, view)):
         return spans[0].highlighted[0], spans[-1].highlighted[1]
     start, end = check_span_in_view(check, view)
@@ -157,6 +171,7 @@ def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
 
 
 def stop_for_check(document: Document, turn: int, index: int, check: Check) -> Stop:
+    """Returns the review stop for a check in block `index` of `turn`."""
     if check.kind in (CheckKind.SPEAKER, CheckKind.REVISION):
         # A stop needs a suggestion, so a paragraph break represents the new turn. It is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
@@ -170,7 +185,7 @@ def stop_for_check(document: Document, turn: int, index: int, check: Check) -> S
         return Stop(
             turn, index, (), insertion_of_heard_words(block, document.view(turn, index), check), check
         )
-    other = _alternative_at(block.text, check)
+    other = _alternative_suggestion(block.text, check)
     if check.author:
         return Stop(turn, index, (), other, check)
     if check.kind is CheckKind.SENTENCE:
@@ -218,7 +233,7 @@ def next_check_stop(
     return None
 
 
-def shown_sign(stop: Stop) -> str:
+def shown_mark(stop: Stop) -> str:
     """Returns the mark that is shown at a sentence check: the suggested mark if any, else the original."""
     return stop.suggestion.proposed if stop.indices else stop.suggestion.original
 
@@ -253,16 +268,16 @@ def choose_alternative(document: Document, stop: Stop) -> Change:
 
 def continue_sentence(document: Document, stop: Stop) -> Change:
     """Settle a check by continuing the sentence. Its end mark becomes a comma if the model prefers one."""
-    if shown_sign(stop) not in SENTENCE_ENDS:
+    if shown_mark(stop) not in SENTENCE_ENDS:
         return confirm_as_shown(document, stop)
     takes_comma = stop.check is not None and stop.check.comma and Feature.COMMAS in document.features
     return choose(document, stop, "," if takes_comma else "")
 
 
-_Rank = tuple[float, int, int, int, bool, int]
+_SortKey = tuple[float, int, int, int, bool, int]
 
 
-def _review_sort_key(turn: int, index: int, check: Check, order: Order) -> _Rank:
+def _review_sort_key(turn: int, index: int, check: Check, order: Order) -> _SortKey:
     # Sort by the kind's priority, then by falling risk. A risk is at most 1, so it never outweighs priority.
     place = 2 * _priority_of_kind(check) - check.risk if order is Order.WORST_FIRST else 0
     return place, turn, index, check.end, check.kind is CheckKind.SENTENCE, check.start
@@ -285,42 +300,49 @@ class CheckRanking:
     def __init__(self) -> None:
         self._settings: object = None
         self._turns: list[Turn] = []
-        self._sorted: list[tuple[_Rank, Check]] = []
+        self._sorted: list[tuple[_SortKey, Check]] = []
 
-    def sorted_checks(self, document: Document, order: Order, least: float) -> list[tuple[_Rank, Check]]:
-        def ranked(turn: int, index: int, block: Block | None) -> Iterator[tuple[_Rank, Check]]:
+    def sorted_checks(self, document: Document, order: Order, least: float) -> list[tuple[_SortKey, Check]]:
+        def checks_with_sort_keys(
+            turn: int, index: int, block: Block | None
+        ) -> Iterator[tuple[_SortKey, Check]]:
             for check in _checks_to_review(block, document.features, least) if block else ():
                 yield _review_sort_key(turn, index, check, order), check
 
         turns, queue = list(document.turns), self._sorted
         if (settings := (order, least, document.features, len(turns))) != self._settings:
-            entries = (entry for place in document.blocks() for entry in ranked(*place))
+            entries = (entry for place in document.blocks() for entry in checks_with_sort_keys(*place))
             self._settings, self._sorted = settings, sorted(entries, key=itemgetter(0))
         else:
             # Turns and blocks are immutable, so one that has changed is a different object.
             for turn in compress(count(), map(is_not, self._turns, turns)):
                 for index, (old, new) in enumerate(zip_longest(self._turns[turn].blocks, turns[turn].blocks)):
                     if old is not new:
-                        for entry in ranked(turn, index, old):
+                        for entry in checks_with_sort_keys(turn, index, old):
                             del queue[queue.index(entry, bisect_left(queue, entry[0], key=itemgetter(0)))]
-                        for entry in ranked(turn, index, new):
+                        for entry in checks_with_sort_keys(turn, index, new):
                             insort(queue, entry, key=itemgetter(0))
         self._turns = turns
         return self._sorted
 
 
-def _alternative_at(text: str, check: Check) -> Suggestion:
+def _alternative_suggestion(text: str, check: Check) -> Suggestion:
     """Returns a suggestion for the alternative that a check offers.
 
     It proposes other words, switches the first letter's case, or adds or removes a sentence end.
     """
     if check.heard and check.author:
-        own = text[check.start : check.end]
-        return Suggestion(Feature.EDITS, check.start, own, check.heard, 1.0, author=check.author)
+        original = text[check.start : check.end]
+        return Suggestion(Feature.EDITS, check.start, original, check.heard, 1.0, author=check.author)
     if check.heard is not None:
-        own = text[check.start : check.end]
+        original = text[check.start : check.end]
         return Suggestion(
-            Feature.WORDS, check.start, own, check.heard or own, check.risk, before_name=check.before_name
+            Feature.WORDS,
+            check.start,
+            original,
+            check.heard or original,
+            check.risk,
+            before_name=check.before_name,
         )
     if check.kind is CheckKind.WORD:
         letter = text[check.start]
@@ -329,10 +351,12 @@ def _alternative_at(text: str, check: Check) -> Suggestion:
         )
     between = text[check.end : next_word_start(text, check.end)]
     gap = read_gap(between)
-    own = between[gap.at] if gap.mark and between[gap.at] in CHOICES else ""
-    other = "" if own in SENTENCE_ENDS else "."
+    original = between[gap.at] if gap.mark and between[gap.at] in CHOICES else ""
+    other = "" if original in SENTENCE_ENDS else "."
     start = check.end + gap.at
-    return Suggestion(CHOICES[other or own], start, own, other, check.risk, before_name=check.before_name)
+    return Suggestion(
+        CHOICES[other or original], start, original, other, check.risk, before_name=check.before_name
+    )
 
 
 def word_at_stop(document: Document, stop: Stop) -> str:
@@ -352,7 +376,7 @@ def similar_stops(document: Document, stop: Stop) -> list[Stop]:
 
     If `stop` is about a capital, the checks on that word's capital are included.
     """
-    feature, question, found = stop.suggestion.feature, _match_key(document, stop), list[Stop]()
+    feature, question, found = stop.suggestion.feature, _similarity_key(document, stop), list[Stop]()
     for turn, index, block in document.blocks():
         if question[0] not in letters_of(block.text):
             continue
@@ -363,11 +387,11 @@ def similar_stops(document: Document, stop: Stop) -> list[Stop]:
                 other for item in checks if not (other := stop_for_check(document, turn, index, item)).indices
             )
         stops = [item for item in stops if item.suggestion.feature is feature]
-        found += (item for item in stops if _match_key(document, item) == question)
+        found += (item for item in stops if _similarity_key(document, item) == question)
     return found
 
 
-def _match_key(document: Document, stop: Stop) -> tuple[str, bool]:
+def _similarity_key(document: Document, stop: Stop) -> tuple[str, bool]:
     """Returns a value that is equal for similar stops: the word, and whether something is taken away."""
     proposed = stop.suggestion.proposed
     takes_away = proposed.islower() if stop.suggestion.feature.slot is Slot.LETTERS else not proposed

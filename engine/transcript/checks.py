@@ -10,7 +10,7 @@ LEAST_RISK = 0.05
 """The lowest probability of an error for which a check is made."""
 LIKELY_RISK = 0.4
 """The lowest risk of a check that is shown by default. Checks below it are several times as numerous."""
-_LATEST = 1e12
+_MAX_SECONDS = 1e12
 """The latest valid time, in seconds. A later one can only come from a damaged file."""
 
 
@@ -35,6 +35,8 @@ class CheckKind(StrEnum):
 
 
 class Revised(StrEnum):
+    """What a `Revision` changes."""
+
     TURN = "turn"
     """One turn's speaker or headings, or whether a turn begins there."""
     NAME = "name"
@@ -49,18 +51,18 @@ class Revision:
     subject: Revised
     old: str | None
     new: str | None
-    """`old` and `new` are the speaker's name, or the title."""
+    """`old` and `new` are the speaker's name, or the title, before and after the change."""
     old_headings: tuple[tuple[str, int], ...] = ()
     new_headings: tuple[tuple[str, int], ...] = ()
     """The text and level of each heading above the turn."""
     was_guess: bool = False
     """Whether diarization had chosen the old speaker."""
     is_split: bool = False
-    """Whether the turn was the end of the turn before."""
+    """Whether the change split this turn off from the end of the previous turn."""
     splits_cue: bool = False
     """Whether that split cut a subtitle's cue in two."""
     joint: str = ""
-    """If the turn is to join the turn before: the space or line feed that goes between the two."""
+    """If this turn was joined to the previous one: the space or line feed that goes between them."""
 
 
 TimeSpan = tuple[float, float]
@@ -68,12 +70,12 @@ TimeSpan = tuple[float, float]
 
 
 def is_valid_span(span: TimeSpan) -> bool:
-    return 0 <= span[0] <= span[1] < _LATEST
+    return 0 <= span[0] <= span[1] < _MAX_SECONDS
 
 
 @dataclass(frozen=True, slots=True)
 class VoicePair:
-    """The two voices of a count check, which asks "Is this one person or two?"."""
+    """The two voices that a speaker-count check compares. The check asks "Is this one person or two?"."""
 
     first_sample: TimeSpan
     second_sample: TimeSpan
@@ -104,25 +106,35 @@ class Check:
     """On a check from merging a Word file: the author of the edit. `heard` then holds the edited words."""
     revision: Revision | None = None
     voices: VoicePair | None = None
-    """On a speaker check that is about the number of speakers, and not about one passage."""
+    """On a speaker check that asks whether two voices are one person: those two voices."""
     proposed_name: str | None = None
     """On a speaker check about an unnamed speaker: the name that this voice has in another recording."""
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of `length` characters. A damaged file may hold bad checks."""
-        can_remove = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
+        has_valid_feature = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
         if self.kind is CheckKind.SPEECH:
-            is_placed = 0 <= self.start == self.end <= length and length > 0 and self.heard is not None
+            has_valid_offsets = (
+                0 <= self.start == self.end <= length and length > 0 and self.heard is not None
+            )
         elif self.kind is CheckKind.REVISION:
-            is_placed = 0 <= self.start <= self.end <= length and self.revision is not None
+            has_valid_offsets = 0 <= self.start <= self.end <= length and self.revision is not None
         else:
-            is_placed = 0 <= self.start < self.end <= length and self.kind is not CheckKind.EDIT
-        is_timed = 0 <= (self.begins or 0) <= (self.ends or 0) < _LATEST
+            has_valid_offsets = 0 <= self.start < self.end <= length and self.kind is not CheckKind.EDIT
+        has_valid_times = 0 <= (self.begins or 0) <= (self.ends or 0) < _MAX_SECONDS
         if pair := self.voices:
             spans = pair.first_sample, pair.second_sample, *pair.second_speaks
-            is_timed &= self.kind is CheckKind.SPEAKER and all(map(is_valid_span, spans))
-        can_name = self.proposed_name is None or (self.kind is CheckKind.SPEAKER and self.proposed_name != "")
-        return is_placed and is_timed and 0 <= self.risk <= 1 and can_remove and can_name
+            has_valid_times &= self.kind is CheckKind.SPEAKER and all(map(is_valid_span, spans))
+        has_valid_name = self.proposed_name is None or (
+            self.kind is CheckKind.SPEAKER and self.proposed_name != ""
+        )
+        return (
+            has_valid_offsets
+            and has_valid_times
+            and 0 <= self.risk <= 1
+            and has_valid_feature
+            and has_valid_name
+        )
 
     def shifted(self, by: int) -> "Check":
         """Copy the check, moved by this many characters. A start that would be negative becomes 0."""
@@ -137,7 +149,7 @@ class Check:
 
     @property
     def is_about_whole_speaker(self) -> bool:
-        """Whether this speaker check asks who a voice is throughout, and not who said one passage."""
+        """Whether the check asks who a voice belongs to in the whole recording, not just in one passage."""
         return self.voices is not None or self.proposed_name is not None
 
 

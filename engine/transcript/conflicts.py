@@ -12,7 +12,10 @@ from engine.transcript.suggestion import State
 
 
 def rival_edits(document: Document, stop: Stop) -> list[Stop]:
-    """At a conflict: the pending edits that an earlier merge made of the same words."""
+    """Returns the pending edits, from an earlier merge, that overlap the stop's conflict check.
+
+    The list is empty if the stop is not a conflict.
+    """
     check = stop.check
     if not (check and check.author and check.heard):
         return []
@@ -28,7 +31,10 @@ def keep_original_words(document: Document, stop: Stop) -> Change:
 
 
 def with_conflicts_as_comments(transcript: Transcript) -> Transcript:
-    """Word can't show two wordings of one passage, so a comment gives the wording that the text lacks."""
+    """Returns the transcript with a comment at each conflict, quoting the colleague's wording.
+
+    This is for an export to Word, which can't show two wordings of one passage.
+    """
 
     def with_comments(block: Block) -> Block:
         added = [

@@ -47,7 +47,7 @@ class Document:
         self._revisions = count(1)
         self._done: list[tuple[Change, int]] = []
         self._undone: list[tuple[Change, int]] = []
-        self._open_group: object = None
+        self._last_change_group: object = None
         self._turn_languages: tuple[str, ...] | None = None
         """A cache of each turn's detected language. It is cleared when the text changes."""
         self._cached_view: tuple[Block, Set[Feature], View] | None = None
@@ -97,6 +97,7 @@ class Document:
         return conventions_of(self._turn_languages[turn])
 
     def source(self, position: ViewPosition) -> Position:
+        """Converts a position in the shown text to a position in the source text."""
         turn, block, offset = position
         return Position(turn, block, self.view(turn, block).source(offset))
 
@@ -116,7 +117,7 @@ class Document:
             return
         self._apply_splices(change)
         step = change
-        if change.group is not None and change.group is self._open_group:
+        if change.group is not None and change.group is self._last_change_group:
             step = self._done.pop()[0].then(change)
         self._done.append((step, next(self._revisions)))
         self._undone.clear()
@@ -145,7 +146,7 @@ class Document:
             self._notify_subscribers(change)
 
     def _notify_subscribers(self, change: Change) -> None:
-        self._open_group = change.group
+        self._last_change_group = change.group
         for subscriber in tuple(self._subscribers):
             subscriber(change)
 
@@ -157,6 +158,7 @@ class Document:
                 raise ValueError(f"The change {change.label!r} was built from other content.")
 
     def _try_splice(self, splice: Splice) -> bool:
+        """Applies a splice and returns True, or returns False if the content to replace is not there."""
         if isinstance(splice, BlockSplice):
             if splice.turn >= len(self._turns):
                 return False

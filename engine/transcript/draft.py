@@ -23,6 +23,7 @@ class Draft:
         return self._suggestions.get(place) or self.document.block(*place).suggestions
 
     def put(self, place: Place, index: int, suggestion: Suggestion) -> None:
+        """Replaces the suggestion at `index` in the block at `place`."""
         (self._suggestions.get(place) or self._editable_suggestions(place))[index] = suggestion
 
     def add(self, place: Place, suggestion: Suggestion) -> None:
@@ -46,12 +47,14 @@ class Draft:
         return self._checks.get(place, self.document.block(*place).checks)
 
     def block(self, place: Place) -> Block:
+        """Returns the block at `place` with this draft's edits applied."""
         block = self.document.block(*place)
         if place not in self._suggestions:
             return block
         return replace(block, suggestions=tuple(self._suggestions[place]), checks=tuple(self.checks(place)))
 
     def splices(self) -> tuple[BlockSplice, ...]:
+        """Returns a splice for each block that this draft has edited."""
         return tuple(
             BlockSplice(*place, (self.document.block(*place),), (self.block(place),))
             for place in sorted(self._suggestions)

@@ -1,4 +1,4 @@
-"""The table of features: the kinds of suggestion, and all that the rest of Stet needs to know of each."""
+"""The features, which are the kinds of suggestion, with the label, colours and behaviour of each."""
 
 from enum import Enum, StrEnum, auto
 from functools import cached_property
@@ -100,7 +100,7 @@ ENGINE_FEATURES = ALL_FEATURES - {Feature.GRAMMAR}
 """The features that the engine itself suggests. Grammar has its own tagger, which needs a download."""
 DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alters_words) - {Feature.DASHES}
 _CLEAN_FEATURES = DEFAULT_FEATURES | {Feature.DASHES, Feature.DISFLUENCIES, Feature.CRUTCHES}
-# Grammar is in no preset, since a speaker's dialect is their own.
+# No preset includes Grammar, because it could "correct" a speaker's dialect.
 _READABLE_FEATURES = _CLEAN_FEATURES | {Feature.BACKCHANNELS, Feature.NUMBERS, Feature.WORDS}
 
 

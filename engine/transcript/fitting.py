@@ -18,7 +18,7 @@ def drop_what_does_not_fit(block: Block) -> Block:
     length = len(block.text)
     return Block(
         block.text,
-        tuple(_fitting_suggestions(block)),
+        tuple(_valid_suggestions(block)),
         tuple(_drop_out_of_order(word for word in block.words if 0 <= word.start <= word.end <= length)),
         tuple(_drop_out_of_order(cue for cue in block.cues if 0 <= cue.start <= length)),
         tuple(
@@ -30,27 +30,27 @@ def drop_what_does_not_fit(block: Block) -> Block:
     )
 
 
-def _fitting_suggestions(block: Block) -> Iterator[Suggestion]:
+def _valid_suggestions(block: Block) -> Iterator[Suggestion]:
     """Yields the suggestions that match the block's text and don't overlap an earlier one.
 
     Overlapping is allowed for rejected suggestions, and for those inside a word removal or replacement.
     """
     text, rejected = block.text, State.REJECTED
-    changed_to = 0
+    previous_change_end = 0
     for item in sorted(block.suggestions, key=lambda item: item.order):
         if item.start < 0 or not text.startswith(item.original, item.start) or not 0 <= item.confidence <= 1:
             continue
         if item.state is not rejected:
-            if item.start < changed_to:
+            if item.start < previous_change_end:
                 continue
             if not item.replaces_words:
-                changed_to = item.end
+                previous_change_end = item.end
         yield item
 
 
 def _drop_out_of_order(times: Iterable[_Time]) -> Iterator[_Time]:
-    reached = 0
+    previous_start = 0
     for item in times:
-        if item.start >= reached:
-            reached = item.start
+        if item.start >= previous_start:
+            previous_start = item.start
             yield item

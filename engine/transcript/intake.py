@@ -38,6 +38,7 @@ class RestoreIntake:
         self._document.unsubscribe(self._track_ancestors)
 
     def take(self, results: Iterable[BlockResult]) -> None:
+        """Applies each result to its block, even one that has moved. An edited block's result is dropped."""
         splices = []
         moved: dict[int, Place] | None = None
         taken: dict[int, Place] = {}
@@ -57,20 +58,20 @@ class RestoreIntake:
         self._document.apply(Change("Restore", tuple(splices), group=self))
 
     def missed(self) -> list[tuple[Position, Position]]:
-        """The current ranges of the blocks whose results were dropped since the last call."""
+        """Returns the ranges of the blocks whose results `take` has dropped since the last call."""
         stretches: list[tuple[Position, Position]] = []
-        extends = False
+        previous_was_missed = False
         for turn, index, block in self._document.blocks() if self._missed else ():
-            wanted = not self._missed.keys().isdisjoint(self._ancestors.get(id(block), ()))
-            if wanted:
-                start = stretches.pop()[0] if extends else Position(turn, index, 0)
+            was_missed = not self._missed.keys().isdisjoint(self._ancestors.get(id(block), ()))
+            if was_missed:
+                start = stretches.pop()[0] if previous_was_missed else Position(turn, index, 0)
                 stretches.append((start, Position(turn, index, len(block.text))))
-            extends = wanted
+            previous_was_missed = was_missed
         self._missed.clear()
         return stretches
 
     def take_recut(self, splices: Iterable[BlockSplice]) -> None:
-        """Apply what `recut_long_turns` made of a snapshot, except in turns that have changed since."""
+        """Applies the splices from `recut_long_turns`, except to turns edited since the snapshot."""
         fresh = (item for item in splices if self._blocks_are_unchanged(item.turn, item.index, item.before))
         self._document.apply(Change("Restore", tuple(fresh), group=self))
 
@@ -79,6 +80,7 @@ class RestoreIntake:
         return turn < len(turns) and turns[turn].blocks[index : index + len(blocks)] == blocks
 
     def _track_ancestors(self, change: Change) -> None:
+        """Records, for each block that a user's edit creates, the earlier blocks that it replaces."""
         if change.group is self:
             return
         for splice in change.splices:

@@ -68,48 +68,57 @@ def _fill_in_undetected_languages(
     speaker's is unknown, or if that language is not English and the speaker uses it too. Wrongly choosing
     English is the worse mistake, because real words such as the German "um" could be removed as fillers.
     """
-    spoken = defaultdict[str | None, list[int]](list)
+    turns_by_speaker = defaultdict[str | None, list[int]](list)
     for number, speaker in enumerate(speakers):
-        spoken[speaker].append(number)
-    known, used = dict[str | None, tuple[str, ...]](), _most_used_first(detected, texts) or (_EN,)
-    for speaker, numbers in spoken.items():
-        own = _most_used_first(
+        turns_by_speaker[speaker].append(number)
+    languages_by_speaker, used = (
+        dict[str | None, tuple[str, ...]](),
+        _most_used_first(detected, texts) or (_EN,),
+    )
+    for speaker, numbers in turns_by_speaker.items():
+        speaker_languages = _most_used_first(
             (detected[number] for number in numbers), (texts[number] for number in numbers)
         )
-        # Detect the speaker's short turns together, since each may be too short alone, as questions often
-        # are.
+        # Join the speaker's undetected turns and detect them as one text, since each may be too short.
         rest = excerpt_of("\n".join(texts[number] for number in numbers if not detected[number]))
         if rest.is_english:
-            own, used = (*own, _EN), tuple(dict.fromkeys((*used, _EN)))
-        if speaker and own:
-            known[speaker] = own
+            speaker_languages, used = (*speaker_languages, _EN), tuple(dict.fromkeys((*used, _EN)))
+        if speaker and speaker_languages:
+            languages_by_speaker[speaker] = speaker_languages
 
     turns: list[str] = []
     for code, excerpt, speaker in zip(detected, excerpts, speakers, strict=True):
         expected = turns[-1] if turns else used[0]
-        if speaker in known and (expected == _EN or expected not in known[speaker]):
-            expected = known[speaker][0]
-        turns.append(code or _likeliest_language(excerpt, expected, used, is_usual=speaker in known))
+        if speaker in languages_by_speaker and (
+            expected == _EN or expected not in languages_by_speaker[speaker]
+        ):
+            expected = languages_by_speaker[speaker][0]
+        turns.append(
+            code
+            or _likeliest_language(excerpt, expected, used, is_usual_language=speaker in languages_by_speaker)
+        )
     return tuple(turns)
 
 
-def _likeliest_language(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual: bool) -> str:
+def _likeliest_language(
+    excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual_language: bool
+) -> str:
     """Chooses a language for a turn that is too short for reliable detection.
 
-    `expected` is the default, and `is_usual` says whether the speaker is known to use that language.
+    `expected` is the default. `is_usual_language` says whether the speaker is known to use it.
     """
-    if len(used) == 1 or (is_usual and len(excerpt.words) > 1 and excerpt.guess == expected):
+    if len(used) == 1 or (is_usual_language and len(excerpt.words) > 1 and excerpt.guess == expected):
         return expected
     if excerpt.reads_as_english:
         # One word is too little evidence for English: "so" and "was" are German words too.
         has_phrase = len(excerpt.words) > 1 and excerpt.guess == _EN
-        return _EN if _EN in used and (used[0] == _EN or has_phrase or not is_usual) else expected
+        return _EN if _EN in used and (used[0] == _EN or has_phrase or not is_usual_language) else expected
     if excerpt.guess in used:
         # The shorter the turn, the more evidence it takes to overrule the speaker's usual language.
-        needed_odds = 1 + 16 / excerpt.size if is_usual else 1
+        needed_odds = 1 + 16 / excerpt.size if is_usual_language else 1
         if excerpt.log_odds_against(expected) > needed_odds:
             return excerpt.guess
-    return expected if is_usual or used[0] != _EN or excerpt.log_odds_against(_EN) > 1 else _EN
+    return expected if is_usual_language or used[0] != _EN or excerpt.log_odds_against(_EN) > 1 else _EN
 
 
 def _most_used_first(codes: Iterable[str | None], texts: Iterable[str]) -> tuple[str, ...]:

@@ -81,7 +81,7 @@ class NameDecision:
     name: str
     """The name as it was when the user decided. The decision does not apply if the text there changes."""
     stand_in: str | None
-    """The pseudonym to export, or None to keep the name. Saved projects have this field's name."""
+    """The pseudonym to export, or None to keep the name. The field's name is a key in saved projects."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +133,7 @@ class Turn:
     """If the speaker is a guess: the times of the passages whose speaker the user has settled."""
 
     def is_set_at(self, seconds: float) -> bool:
-        """Whether the speaker of the word at this time is not a guess, and so is never relabelled."""
+        """Whether the speaker at this time was given or confirmed, so diarization may not relabel it."""
         return not self.is_guess or any(begins <= seconds <= ends for begins, ends in self.confirmed)
 
     @property
@@ -142,6 +142,7 @@ class Turn:
         return "".join(block.text for block in self.blocks)
 
     def without_speaker_checks(self, drops: Callable[[Check], bool] = lambda _: True) -> "Turn":
+        """Returns a copy without its speaker checks, or without only those for which `drops` is true."""
         blocks = []
         for block in self.blocks:
             kept = tuple(it for it in block.checks if not (it.kind is CheckKind.SPEAKER and drops(it)))

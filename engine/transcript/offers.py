@@ -1,7 +1,7 @@
-"""Settling an offer: a check on words that could go, but only if the user says so.
+"""Settles a removal offer: a check that proposes removing words, which stay unless the user accepts.
 
-Either answer is stored as a decided removal. So undo, tracked changes and the next Restore treat it like
-any other suggestion.
+Either answer is stored as an accepted or rejected removal. So undo, tracked changes and the next Restore
+treat it like any other suggestion.
 """
 
 from dataclasses import replace
@@ -47,18 +47,18 @@ def accept_removal_offer(document: Document, stop: Stop) -> Change:
 
     view = render(block, features)
     shown_start, shown_end = view.stretch(stop.suggestion.start, stop.suggestion.end)
-    opens = _SENTENCE_START.match(view.text, 0, shown_start) is not None
+    starts_sentence = _SENTENCE_START.match(view.text, 0, shown_start) is not None
     sign = _NEXT_WORD_OR_END_MARK.search(view.text, shown_end)
-    closes = sign is not None and not sign[0].isalnum()
+    ends_sentence = sign is not None and not sign[0].isalnum()
     # The removal of a filler just before these words may already include the comma before it.
-    spares_comma = any(item.takes_gap_before and item.start < start < item.end for item in removals)
-    takes_gap_before = (closes or spares_comma) and not opens
+    comma_already_removed = any(item.takes_gap_before and item.start < start < item.end for item in removals)
+    takes_gap_before = (ends_sentence or comma_already_removed) and not starts_sentence
     if takes_gap_before:
         start -= _match_length(_GAP_BEFORE.match(block.text, 0, start))
         end += _match_length(_MARKS_AFTER.match(block.text, end))
     else:
         end += _match_length(_GAP_AFTER.match(block.text, end))
-        if closes and block.text[end : end + 1] in SENTENCE_ENDS:
+        if ends_sentence and block.text[end : end + 1] in SENTENCE_ENDS:
             end += 1 + _match_length(_GAP_AFTER.match(block.text, end + 1))
     removal = replace(
         stop.suggestion,
@@ -73,7 +73,7 @@ def accept_removal_offer(document: Document, stop: Stop) -> Change:
         if item.replaces_words and crosses:
             draft.put(place, index, item.at(item.start, State.REJECTED))
     draft.add_or_replace(place, removal)
-    if opens and not closes:
+    if starts_sentence and not ends_sentence:
         capitalise_word_after_removal(draft, place, removal)
     return stop.decision("Remove Words", draft.splices())
 

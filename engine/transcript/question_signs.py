@@ -18,7 +18,7 @@ from engine.transcript.suggestion import State, Suggestion
 
 SPACED_MARKS = frozenset("?!;:")
 """The marks that French puts a space before."""
-_OWN_END = regex.compile(rf"(\w*)(?:[?!\n]|(\.)[{regex.escape(CLOSERS)}]*(?!\S))")
+_SOURCE_SENTENCE_END = regex.compile(rf"(\w*)(?:[?!\n]|(\.)[{regex.escape(CLOSERS)}]*(?!\S))")
 
 
 @dataclass
@@ -30,12 +30,12 @@ class _Sentence:
     end: tuple[Place, Suggestion] | None = None
 
 
-def update_question_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
+def update_question_signs(draft: Draft, place: Place, *, is_new_mark: bool = False) -> None:
     """Updates the Spanish ¿ and the French space before "?" after the marks in a block were decided.
 
-    `chosen` means that the user picked a new mark, which may need signs that were never suggested.
+    `is_new_mark` means that the user picked a new mark, which may need signs that were never suggested.
     """
-    if not (chosen or draft.document.tally.signs):
+    if not (is_new_mark or draft.document.tally.signs):
         return
     turn, block = place
     near = range(max(block - 1, 0), min(block + 2, len(draft.document.turns[turn].blocks)))
@@ -70,10 +70,10 @@ def opening_question_mark_offsets(
     """
     if not language.question_opener:
         return None, None
-    for end in _OWN_END.finditer(text, start):
+    for end in _SOURCE_SENTENCE_END.finditer(text, start):
         start = start if end[2] and language.is_abbreviation(end[1]) else end.end()
-    own = text.rfind(language.question_opener, start)
-    return (own, None) if own >= 0 else (None, next_word_start(text, start))
+    existing_at = text.rfind(language.question_opener, start)
+    return (existing_at, None) if existing_at >= 0 else (None, next_word_start(text, start))
 
 
 def _find_sentences(
@@ -83,8 +83,8 @@ def _find_sentences(
     ends = SENTENCE_ENDS | SPACED_MARKS if language.space_before_question else SENTENCE_ENDS
     for place in places:
         # A question mark that the text already had is treated as one that the user chose to keep.
-        own = (match.start() for match in regex.finditer(r"\?", draft.document.block(*place).text))
-        kept = (Suggestion(Feature.QUESTIONS, at, "?", "?", 1.0, State.ACCEPTED) for at in own)
+        source_offsets = (match.start() for match in regex.finditer(r"\?", draft.document.block(*place).text))
+        kept = (Suggestion(Feature.QUESTIONS, at, "?", "?", 1.0, State.ACCEPTED) for at in source_offsets)
         stored = (item for item in draft.suggestions(place) if item.is_mark or item.is_sign)
         items = {item.order: item for item in (*kept, *stored, *filter(None, [decided]))}
         for _, item in sorted(items.items()):
@@ -106,13 +106,13 @@ def _decide_signs_with_their_mark(draft: Draft, sentence: _Sentence) -> list[Sug
     kept = list[Suggestion]()
     for place, item in sentence.signs:
         if item.is_opener:
-            has_place = not any(other.is_opener for other in kept)
+            is_in_right_place = not any(other.is_opener for other in kept)
         else:
-            has_place = mark is not None and (place, item.end) == (end, mark.start)
+            is_in_right_place = mark is not None and (place, item.end) == (end, mark.start)
         state = State.REJECTED
         if (
             mark
-            and has_place
+            and is_in_right_place
             and (mark.result in ({"?"} if item.is_opener else SPACED_MARKS)) == bool(item.proposed)
         ):
             state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
@@ -128,28 +128,32 @@ def _add_missing_signs(
     if sentence.end is None:
         return
     place, mark = sentence.end
-    wanting = SPACED_MARKS if language.space_before_question else {"?"}
-    if (asks := mark.result in wanting) == (mark.original in wanting):
+    marks_needing_signs = SPACED_MARKS if language.space_before_question else {"?"}
+    if (needs_signs := mark.result in marks_needing_signs) == (mark.original in marks_needing_signs):
         return
     state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
     if language.space_before_question and all(item.is_opener for item in kept):
         before = draft.document.block(*place).text[mark.start - 1 : mark.start]
-        if asks and not before.isspace():
+        if needs_signs and not before.isspace():
             if space := language.space_for_question_mark(
                 "\n".join(turn.text for turn in draft.document.turns)
             ):
                 draft.add_or_replace(
                     place, question_sign_suggestion(mark.start, "", space, mark.confidence, state)
                 )
-        elif not asks and before.isspace():
+        elif not needs_signs and before.isspace():
             draft.add_or_replace(
                 place, question_sign_suggestion(mark.start - 1, before, "", mark.confidence, state)
             )
     if (opener := language.question_opener) and not any(item.is_opener for item in kept):
         start = sentence.start[1] if sentence.start[0] == place else 0
         text = draft.document.block(*place).text[: mark.start]
-        own, due = opening_question_mark_offsets(text, language, start)
-        if asks and due is not None:
-            draft.add_or_replace(place, question_sign_suggestion(due, "", opener, mark.confidence, state))
-        elif not asks and own is not None:
-            draft.add_or_replace(place, question_sign_suggestion(own, opener, "", mark.confidence, state))
+        existing_at, missing_at = opening_question_mark_offsets(text, language, start)
+        if needs_signs and missing_at is not None:
+            draft.add_or_replace(
+                place, question_sign_suggestion(missing_at, "", opener, mark.confidence, state)
+            )
+        elif not needs_signs and existing_at is not None:
+            draft.add_or_replace(
+                place, question_sign_suggestion(existing_at, opener, "", mark.confidence, state)
+            )

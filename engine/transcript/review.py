@@ -1,4 +1,4 @@
-"""Accepting, rejecting and choosing another mark. Only states change: a block's own text never does."""
+"""Accepts or rejects suggestions, or chooses another mark. A block's source text is never changed."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -15,18 +15,18 @@ from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Place, Position
 from engine.transcript.places import end_of_turn
 from engine.transcript.question_signs import SPACED_MARKS, update_question_signs
-from engine.transcript.revisions import and_decide_revisions
+from engine.transcript.revisions import with_revisions_decided
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import as_shown_with
 
 DASH = "—"
-"""The mark of a sentence that breaks off. Within a turn, only the user puts it."""
+"""The mark that ends an unfinished sentence. Inside a turn it is only ever chosen by the user."""
 _VERBS = {State.ACCEPTED: "Accept", State.REJECTED: "Reject"}
 
 
 def decide(document: Document, stop: Stop, state: State) -> Change:
-    """Accept or reject one stop as it is shown: with questions off, a question mark as a period."""
+    """Accepts or rejects a stop in the form shown. With questions off, a "?" is accepted as a period."""
     splices = decide_each(document, [stop], state).splices
     return stop.decision(_VERBS[state], splices)
 
@@ -42,7 +42,7 @@ def _decide_in_draft(draft: Draft, stops: Sequence[Stop], state: State) -> None:
     # Go backwards, since deciding a stop can insert a capital and so shift the indices of later suggestions.
     for stop in sorted(stops, key=lambda stop: (stop.turn, stop.block, stop.suggestion.order), reverse=True):
         place = stop.turn, stop.block
-        for index in reversed(_suggestion_indices(draft, stop)):
+        for index in reversed(_find_or_add_suggestions(draft, stop)):
             stored = draft.suggestions(place)[index]
             _set_suggestion_state(
                 draft, place, index, as_shown_with(stored, features) or stop.suggestion, state
@@ -53,7 +53,10 @@ def _decide_in_draft(draft: Draft, stops: Sequence[Stop], state: State) -> None:
 
 
 def choose(document: Document, stop: Stop, mark: str) -> Change:
-    """Puts one of `CHOICES`, a dash or no mark at a stop. The original mark rejects the suggestion."""
+    """Puts `mark` at a stop: one of `CHOICES`, `DASH`, or "" for no mark.
+
+    Choosing the mark that the text originally had rejects the suggestion.
+    """
     if not stop.suggestion.is_mark:
         return Change("Choose Mark", ())
     draft, place = Draft(document), (stop.turn, stop.block)
@@ -65,9 +68,9 @@ def choose(document: Document, stop: Stop, mark: str) -> Change:
         return stop.decision(_VERBS[State.REJECTED], draft.splices())
     feature = Feature.COMMAS if mark == DASH else CHOICES[mark or stop.suggestion.original]
     chosen = replace(stop.suggestion, feature=feature, proposed=mark)
-    _set_suggestion_state(draft, place, _suggestion_indices(draft, stop)[0], chosen, State.ACCEPTED)
+    _set_suggestion_state(draft, place, _find_or_add_suggestions(draft, stop)[0], chosen, State.ACCEPTED)
     _drop_answered_check(draft, place, chosen)
-    update_question_signs(draft, place, chosen=not SPACED_MARKS.isdisjoint((mark, chosen.original)))
+    update_question_signs(draft, place, is_new_mark=not SPACED_MARKS.isdisjoint((mark, chosen.original)))
     return stop.decision("Choose Mark", draft.splices())
 
 
@@ -88,12 +91,13 @@ def decide_all(
     features = document.features if feature is None else document.features | {feature}
     stored_as = {other for other in Feature if feature in (other, other.fallback)}
     pending, words, accepting = State.PENDING, Slot.WORDS, state is State.ACCEPTED
-    # When everything is accepted, the loop reaches each first capital itself, so marks don't update it.
-    sweeping = accepting and feature is None and within is None and Feature.CAPITALS in features
+    # When everything is accepted, the loop accepts each sentence's first capital when it gets there. So a
+    # mark need not update the capital after it.
+    accepts_everything = accepting and feature is None and within is None and Feature.CAPITALS in features
     for place in reversed(places := _blocks_to_decide(document, within)):
         suggestions = draft.suggestions(place)
         if feature is None and not at_least:
-            draft.drop_checks(place, partial(_ends_within, place, within))
+            draft.drop_checks(place, partial(_is_check_to_drop, place, within))
         for index in range(len(suggestions) - 1, -1, -1):
             stored = suggestions[index]
             if stored.state is not pending or (feature is not None and stored.feature not in stored_as):
@@ -106,7 +110,7 @@ def decide_all(
             # A capital caused by a removal is accepted only with it, since the removal may be switched off.
             if accepting and shown.cause and shown.cause.slot is words:
                 continue
-            if sweeping and shown.feature.slot is not words:
+            if accepts_everything and shown.feature.slot is not words:
                 draft.put(place, index, shown.at(shown.start, state))
             else:
                 _set_suggestion_state(draft, place, index, shown, state)
@@ -116,7 +120,7 @@ def decide_all(
         update_question_signs(draft, place)
     change = Change(f"{_VERBS[state]} {'the Sure Ones' if at_least else 'All'}", draft.splices())
     has_edits = feature in (None, Feature.EDITS) and not at_least
-    return and_decide_revisions(document, change, state, within) if has_edits else change
+    return with_revisions_decided(document, change, state, within) if has_edits else change
 
 
 def decide_turn(document: Document, turn: int, state: State) -> Change:
@@ -132,7 +136,7 @@ def revert(document: Document) -> Change:
         for number, item in enumerate(block.suggestions):
             if item.state is not State.REJECTED:
                 draft.put((turn, index), number, item.at(item.start, State.REJECTED))
-    return and_decide_revisions(document, Change("Reject Everything", draft.splices()), State.REJECTED)
+    return with_revisions_decided(document, Change("Reject Everything", draft.splices()), State.REJECTED)
 
 
 def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggestion, state: State) -> None:
@@ -140,7 +144,7 @@ def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggest
     new = (shown if state is State.ACCEPTED else old).at(old.start, state)
     draft.put(place, index, new)
     if new.feature is Feature.BACKCHANNELS:
-        _decide_signs_of_interruption(draft, place[0], state)
+        _decide_interruption_marks(draft, place[0], state)
         return
     if new.is_mark and new.result:
         _reject_hyphen_after(draft, place, new)
@@ -149,8 +153,11 @@ def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggest
         _reject_paragraph_break_after(draft, place, index)
 
 
-def _decide_signs_of_interruption(draft: Draft, murmur: int, state: State) -> None:
-    """Decides the signs around a murmur along with it, as in "we went-" and "... to the shop"."""
+def _decide_interruption_marks(draft: Draft, murmur: int, state: State) -> None:
+    """Accepts or rejects the removal of the interruption marks on both sides of the turn `murmur`.
+
+    In "we went-", "Mm-hm", "... to the shop", those marks are the dash and the ellipsis.
+    """
     turns = draft.document.turns
     places = [(murmur - 1, len(turns[murmur - 1].blocks) - 1), (murmur + 1, 0)]
     for place in places if 0 < murmur < len(turns) - 1 else ():
@@ -180,10 +187,10 @@ def _reject_paragraph_break_after(draft: Draft, place: Place, mark: int) -> None
             draft.put(place, index, item.at(item.start, State.REJECTED))
 
 
-def _suggestion_indices(draft: Draft, stop: Stop) -> tuple[int, ...]:
+def _find_or_add_suggestions(draft: Draft, stop: Stop) -> tuple[int, ...]:
     """Returns the indices of a stop's suggestions. If a check has none, its alternative is added as one."""
-    untaken = stop.suggestion.at(stop.suggestion.start, State.REJECTED)
-    return stop.indices or (draft.add_or_replace((stop.turn, stop.block), untaken),)
+    alternative = stop.suggestion.at(stop.suggestion.start, State.REJECTED)
+    return stop.indices or (draft.add_or_replace((stop.turn, stop.block), alternative),)
 
 
 def _drop_answered_check(draft: Draft, place: Place, decided: Suggestion) -> None:
@@ -202,7 +209,8 @@ def _drop_answered_check(draft: Draft, place: Place, decided: Suggestion) -> Non
     draft.drop_checks(place, is_settled)
 
 
-def _ends_within(place: Place, within: tuple[Position, Position] | None, check: Check) -> bool:
+def _is_check_to_drop(place: Place, within: tuple[Position, Position] | None, check: Check) -> bool:
+    """Whether deciding everything in the range `within` drops this check. Revision checks are kept."""
     return not check.revision and (within is None or within[0] < (*place, check.end) <= within[1])
 
 

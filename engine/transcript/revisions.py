@@ -32,8 +32,8 @@ def with_revision(turn: Turn, revision: Revision, author: str) -> Turn:
 
 
 def revise_turn(old: Turn, author: str, *, joint: str = "", **fields: Any) -> Turn:
-    """Sets some fields of a turn, with a revision. If the turn has a revision already, that one grows."""
-    new, revision = replace(old, **fields), _unchanged(old)
+    """Sets `fields` of a turn, and records the change as a revision or adds it to the turn's revision."""
+    new, revision = replace(old, **fields), _empty_revision(old)
     for check, earlier in _revisions_in(old):
         if earlier.subject is Revised.TURN:
             revision, new = earlier, _without_check(new, check)
@@ -43,13 +43,17 @@ def revise_turn(old: Turn, author: str, *, joint: str = "", **fields: Any) -> Tu
     return with_revision(new, revision, author)
 
 
-def _unchanged(turn: Turn) -> Revision:
+def _empty_revision(turn: Turn) -> Revision:
+    """Returns a revision whose old and new values are both the turn's current speaker and headings."""
     headings = _as_pairs(turn.headings)
     return Revision(Revised.TURN, turn.speaker, turn.speaker, headings, headings, turn.is_guess)
 
 
-def split_pending(turn: Turn, offset: int, author: str) -> tuple[Turn, ...]:
-    """Splits a turn before the word at `offset`, and keeps all its text. At either end nothing is split."""
+def split_turn_as_revision(turn: Turn, offset: int, author: str) -> tuple[Turn, ...]:
+    """Splits a turn before the word at `offset`, as a revision that the user can accept or reject.
+
+    The whitespace between the halves is kept. At either end of the turn, nothing is split.
+    """
     halves = halves_of_turn([turn], position_at_offset((0, 0), turn.blocks, offset))
     if len(halves) == 1:
         return halves
@@ -62,10 +66,12 @@ def split_pending(turn: Turn, offset: int, author: str) -> tuple[Turn, ...]:
     blocks = split_block(replace(whole, suggestions=sort_one_per_slot(parts)), [offset])
     cues = [join(half.blocks).cues for half in halves]
     first, second = (
-        replace(half, blocks=cut_long_block(replace(block, cues=own)))
-        for half, block, own in zip(halves, blocks, cues, strict=True)
+        replace(half, blocks=cut_long_block(replace(block, cues=half_cues)))
+        for half, block, half_cues in zip(halves, blocks, cues, strict=True)
     )
-    revision = replace(_unchanged(second), is_split=True, splits_cue=sum(map(len, cues)) > len(whole.cues))
+    revision = replace(
+        _empty_revision(second), is_split=True, splits_cue=sum(map(len, cues)) > len(whole.cues)
+    )
     return first, with_revision(second, revision, author)
 
 
@@ -75,7 +81,7 @@ def is_revision(stop: Stop) -> bool:
 
 def decide_revision(document: Document, stop: Stop, state: State) -> Change:
     old = document.transcript
-    new = _decide(old, state, lambda turn, check: (turn, check) == (stop.turn, stop.check))
+    new = _decide_chosen_revisions(old, state, lambda turn, check: (turn, check) == (stop.turn, stop.check))
     caret = Position(stop.turn, 0, 0)
     if len(new.turns) < len(old.turns):
         number = _previous_turn_with_text(old.turns[: stop.turn]) or 0
@@ -84,21 +90,23 @@ def decide_revision(document: Document, stop: Stop, state: State) -> Change:
     return Change(label, splices_between(old, new), stop.position, caret, kind=ChangeKind.DECISION)
 
 
-def and_decide_revisions(
+def with_revisions_decided(
     document: Document, change: Change, state: State, within: tuple[Position, Position] | None = None
 ) -> Change:
-    """Extends a change of suggestions to decide the revisions too: all, or those `within` a range."""
+    """Returns `change`, extended to accept or reject the revisions too: all, or those `within` a range."""
     if not any(check.revision for _, _, block in document.blocks() for check in block.checks):
         return change
     copy = Document(document.transcript)
     copy.apply(change)
     old = copy.transcript
-    new = _decide(old, state, lambda turn, _: within is None or within[0] <= (turn, 0, 0) <= within[1])
+    new = _decide_chosen_revisions(
+        old, state, lambda turn, _: within is None or within[0] <= (turn, 0, 0) <= within[1]
+    )
     return replace(change, splices=change.splices + splices_between(old, new))
 
 
 def complete_splits_and_joins(transcript: Transcript) -> Transcript:
-    """The transcript for an export, which has a pending split or join as if it were accepted."""
+    """Returns the transcript with every pending split and join carried out, as an export needs it."""
     turns: list[Turn] = []
     for turn in transcript.turns:
         turns.append(turn)
@@ -115,7 +123,9 @@ def splices_between(old: Transcript, new: Transcript) -> tuple[Splice, ...]:
     return splices if old.title == new.title else (*splices, TitleSplice(old.title, new.title))
 
 
-def _decide(transcript: Transcript, state: State, is_chosen: Callable[[int, Check], bool]) -> Transcript:
+def _decide_chosen_revisions(
+    transcript: Transcript, state: State, is_chosen: Callable[[int, Check], bool]
+) -> Transcript:
     turns: list[Turn] = []
     decided: list[Revision] = []
     for number, turn in enumerate(transcript.turns):
@@ -136,7 +146,10 @@ def _decide(transcript: Transcript, state: State, is_chosen: Callable[[int, Chec
 
 
 def _decide_speaker_and_headings(turn: Turn, revision: Revision, state: State) -> Turn:
-    """A speaker or heading that the user has changed since the merge stays as the user has it."""
+    """Returns the turn with the revision of its speaker and headings accepted or rejected.
+
+    Rejecting restores the old values, except any that the user has changed since the merge.
+    """
     if revision.subject is not Revised.TURN:
         return turn
     if state is State.ACCEPTED:
@@ -153,22 +166,22 @@ def _decide_turn_boundary(turns: list[Turn], revision: Revision, state: State) -
     if not (revision.is_split or revision.joint) or (at := _previous_turn_with_text(turns[:-1])) is None:
         return
     first, second = turns[at], turns[-1]
-    can_be_one = first.speaker == second.speaker and not second.headings
+    can_join = first.speaker == second.speaker and not second.headings
     if revision.joint:
-        if state is State.ACCEPTED and can_be_one:
+        if state is State.ACCEPTED and can_join:
             turns[at] = concatenate_turns((first, turns.pop()), revision.joint)
         return
-    if state is State.REJECTED and can_be_one:
-        turns[at] = _rejoined(first, turns.pop(), revision.splits_cue)
+    if state is State.REJECTED and can_join:
+        turns[at] = _rejoin_halves(first, turns.pop(), revision.splits_cue)
         return
-    whole = _rejoined(first, second, rejoins_cue=False)
+    whole = _rejoin_halves(first, second, rejoins_cue=False)
     halves = halves_of_turn([whole], position_at_offset((0, 0), whole.blocks, len(first.text)))
     if len(halves) == 2:
         turns[at] = replace(first, blocks=halves[0].blocks)
         turns[-1] = replace(second, blocks=halves[1].blocks)
 
 
-def _rejoined(first: Turn, second: Turn, rejoins_cue: bool) -> Turn:
+def _rejoin_halves(first: Turn, second: Turn, rejoins_cue: bool) -> Turn:
     whole = join((*first.blocks, *second.blocks))
     cues = list(whole.cues)
     at = next((at for at, cue in enumerate(cues) if cue.start == len(first.text)), 0)
@@ -178,7 +191,7 @@ def _rejoined(first: Turn, second: Turn, rejoins_cue: bool) -> Turn:
 
 
 def _previous_turn_with_text(turns: Sequence[Turn]) -> int | None:
-    """The index of the last turn with text of its own. A turn that was added in Word has none."""
+    """Returns the index of the last turn that has source text. A turn that was added in Word has none."""
     return next((at for at in reversed(range(len(turns))) if turns[at].text), None)
 
 
@@ -187,7 +200,7 @@ def _revisions_in(turn: Turn) -> Iterator[tuple[Check, Revision]]:
 
 
 def _without_check(turn: Turn, check: Check) -> Turn:
-    blocks = (replace(it, checks=tuple(own for own in it.checks if own != check)) for it in turn.blocks)
+    blocks = (replace(it, checks=tuple(other for other in it.checks if other != check)) for it in turn.blocks)
     return replace(turn, blocks=tuple(blocks))
 
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 FRAMES_PER_SECOND = 20
 WINDOW = 10 * FRAMES_PER_SECOND
-"""The frames that the segmentation model takes at once."""
+"""The number of frames that the segmentation model processes at once."""
 MOST_SPEAKERS = 20
 
 
@@ -55,6 +55,6 @@ class SpeakerEmbeddings:
     heard: tuple[SpeakerSegment, ...]
     """The segments, in the order of their windows."""
     channels: int = 0
-    """If each speaker has a channel, how many there are. An embedding then tells only the channel."""
+    """The number of channels, if each speaker has one. Each embedding then only identifies a channel."""
     encoder: EncoderName = EncoderName.OUTDATED
-    """Older projects lack this field, and so get the default."""
+    """The model that made the embeddings. Older projects lack this field, and so load as `OUTDATED`."""

@@ -40,8 +40,7 @@ def insertion_of_heard_words(block: Block, view: View, check: Check) -> Suggesti
     if start >= check.start:
         proposed = f"{heard} {shown}"
     else:
-        # The heard words go after the word. Include the word's punctuation, so that they can go after that
-        # too.
+        # The heard words go after the neighbouring word and its punctuation, so replace that punctuation too.
         marks = _marks_at(view.text, high)
         end += len(_marks_at(block.text, end))
         closing = "." if ends_sentence(marks) and not ends_sentence(heard) else ""
@@ -55,16 +54,16 @@ def settle_speech_check(document: Document, stop: Stop, state: State) -> Change:
     assert check
     block, insertion = document.block(*place), stop.suggestion.at(stop.suggestion.start, state)
     draft.drop_checks(place, lambda other: other == check)
-    rivals = _indices_of_word_changes(block, insertion.start, insertion.end)
+    overlapping_changes = _indices_of_word_changes(block, insertion.start, insertion.end)
     if state is State.REJECTED:
-        if all(block.suggestions[index].order != insertion.order for index in rivals):
+        if all(block.suggestions[index].order != insertion.order for index in overlapping_changes):
             draft.add_or_replace(place, insertion)
         return stop.decision("Leave Speech Out", draft.splices())
-    for index in (*rivals, *_suggestions_included_in(block, insertion, check)):
+    for index in (*overlapping_changes, *_suggestions_included_in(block, insertion, check)):
         draft.put(place, index, block.suggestions[index].at(block.suggestions[index].start, State.REJECTED))
     draft.add_or_replace(place, insertion)
     (splice,) = draft.splices()
-    words = tuple(_stretch_over_inserted_speech(word, insertion, check) for word in block.words)
+    words = tuple(_extend_time_over_inserted_speech(word, insertion, check) for word in block.words)
     return stop.decision(
         "Insert Words", (replace(splice, after=(replace(draft.block(place), words=words),)),)
     )
@@ -125,7 +124,7 @@ def _indices_of_word_changes(block: Block, start: int, end: int) -> list[int]:
     ]
 
 
-def _stretch_over_inserted_speech(word: TimedWord, insertion: Suggestion, check: Check) -> TimedWord:
+def _extend_time_over_inserted_speech(word: TimedWord, insertion: Suggestion, check: Check) -> TimedWord:
     """If the insertion is attached to `word`, extends the word's time to cover the inserted speech."""
     if check.begins is None or check.ends is None or not word.start <= insertion.start < word.end:
         return word

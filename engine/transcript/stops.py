@@ -41,17 +41,22 @@ class Stop:
 
 
 def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> list[Stop]:
+    """Returns the stops for the pending suggestions of `block`, which is block `index` of `turn`."""
     stops: list[Stop] = []
     # The index in `stops` of the latest case change. Further case changes in the same word join that stop.
-    word: int | None = None
+    latest_case_stop: int | None = None
     for number, item in suggestions_in_effect(block, features):
         if item.state is not State.PENDING or item.cause is not None:
             continue
         if item.feature.slot is Slot.LETTERS:
-            if word is not None and are_in_same_word(block, block.suggestions[stops[word].indices[-1]], item):
-                stops[word] = replace(stops[word], indices=(*stops[word].indices, number))
+            if latest_case_stop is not None and are_in_same_word(
+                block, block.suggestions[stops[latest_case_stop].indices[-1]], item
+            ):
+                stops[latest_case_stop] = replace(
+                    stops[latest_case_stop], indices=(*stops[latest_case_stop].indices, number)
+                )
                 continue
-            word = len(stops)
+            latest_case_stop = len(stops)
         stops.append(Stop(turn, index, (number,), item))
     return stops
 
@@ -76,9 +81,9 @@ def next_suggestion_stop(
             continue
         stops = stops_in(block, document.features, *place)
         for stop in reversed(stops) if back else stops:
-            beyond = stop.suggestion.order < order if back else stop.suggestion.order > order
+            is_past_start = stop.suggestion.order < order if back else stop.suggestion.order > order
             wanted = stop.suggestion.confidence < below and (commas or not _is_comma(stop.suggestion))
-            if (number or beyond) and wanted:
+            if (number or is_past_start) and wanted:
                 return stop
     return None
 

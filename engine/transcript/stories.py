@@ -1,7 +1,7 @@
-"""Joins a speaker's turns around the listener's murmurs that are removed between them.
+"""Joins a speaker's turns where only a listener's removed murmurs ("mm-hm") lie between them.
 
-The document keeps all its turns, so that rejecting a removal needs no work. Only the page and the exports
-show such a story as one turn.
+Such a run of turns is called a story. The editor and the exports show it as one turn. The document keeps the
+separate turns, so that rejecting a removal has nothing to split again.
 """
 
 from collections.abc import Sequence, Set
@@ -19,7 +19,7 @@ def _is_murmur_removal(item: Suggestion) -> bool:
 
 
 def is_removed_murmur(turn: Turn, features: Set[Feature]) -> bool:
-    """Whether the turn is only a murmur whose removal is accepted, or is pending and among `features`."""
+    """Whether the turn is only a murmur whose removal is accepted, or is pending with its feature on."""
     block = turn.blocks[0]
     return (
         any(map(_is_murmur_removal, block.suggestions[:2]))
@@ -58,12 +58,15 @@ def stories(turns: Sequence[Turn], features: Set[Feature]) -> list[range]:
 def with_stories_joined(transcript: Transcript, features: Set[Feature]) -> Transcript:
     turns, joined = transcript.turns, []
     for story in stories(turns, features):
-        joined.append(_as_one_turn(turns[story.start : story.stop], features))
+        joined.append(_join_story(turns[story.start : story.stop], features))
     return replace(transcript, turns=tuple(joined))
 
 
-def _as_one_turn(story: Sequence[Turn], features: Set[Feature]) -> Turn:
-    """The murmurs stay in the joined text, hidden by their removals, so that any check on them is kept."""
+def _join_story(story: Sequence[Turn], features: Set[Feature]) -> Turn:
+    """Joins a story's turns into one turn.
+
+    The murmurs stay in the joined text, hidden by their removals, so that any check on them is kept.
+    """
     parts: list[Turn] = []
     for turn in story:
         if not parts or not is_removed_murmur(turn, features):

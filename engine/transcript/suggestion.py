@@ -17,7 +17,7 @@ class State(StrEnum):
 MARK_FEATURES = {",": Feature.COMMAS, ".": Feature.PERIODS, "?": Feature.QUESTIONS}
 CHOICES = MARK_FEATURES | {"!": Feature.PERIODS, ";": Feature.COMMAS, ":": Feature.COMMAS}
 """The marks that a user can choose in the place of a suggested one."""
-_SIGNS = {feature: sign for sign, feature in MARK_FEATURES.items()}
+_MARK_OF_FEATURE = {feature: sign for sign, feature in MARK_FEATURES.items()}
 _LAYERS = 1 + max(feature.layer for feature in Feature)
 # Looking up an enum's member is slow, and these are read for every suggestion on every keystroke.
 _APOSTROPHE, _MARK, _WORDS = Slot.APOSTROPHE, Slot.MARK, Slot.WORDS
@@ -88,17 +88,20 @@ class Suggestion:
 
     @property
     def fallback(self) -> Feature | None:
-        """The feature to show the suggestion as while its own is off, or None if it would change nothing."""
+        """The feature to show this suggestion as while its feature is off, or None to hide it.
+
+        A suggested "?" is shown as a period, unless the text already has a period there.
+        """
         other = self.feature.fallback
         return (
             other
-            if other and not self.cause and self.proposed and self.original != _SIGNS.get(other)
+            if other and not self.cause and self.proposed and self.original != _MARK_OF_FEATURE.get(other)
             else None
         )
 
     def as_feature(self, other: Feature) -> "Suggestion":
         """Returns a copy for the feature `other`. For example, a question mark becomes a period."""
-        return replace(self, feature=other, proposed=_SIGNS.get(other, self.proposed))
+        return replace(self, feature=other, proposed=_MARK_OF_FEATURE.get(other, self.proposed))
 
     @property
     def order(self) -> tuple[int, int, int]:
@@ -152,15 +155,18 @@ class Suggestion:
         if other.start == self.start:
             return self.takes_gap_before and other.feature.slot is not _APOSTROPHE
         if other.start == self.end:
-            is_spare = other.feature is Feature.COMMAS or (
+            is_redundant_mark = other.feature is Feature.COMMAS or (
                 other.feature.slot is _MARK and bool(self.proposed)
             )
-            return not self.takes_gap_before or is_spare
+            return not self.takes_gap_before or is_redundant_mark
         return False
 
 
 def sort_one_per_slot(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:
-    """Sorts suggestions and keeps the last in each slot, but never a rejected one in place of another."""
+    """Sorts suggestions, and keeps only the last of any that have the same `Suggestion.order`.
+
+    A rejected suggestion never displaces a pending or accepted one.
+    """
     slots: dict[tuple[int, int, int], Suggestion] = {}
     rejected = State.REJECTED
     for item in suggestions:

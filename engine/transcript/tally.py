@@ -25,7 +25,7 @@ class Tally:
         self.restored_blocks = 0
         """How many blocks have a suggestion in any state, not counting the edits from a Word file."""
         self.signs = 0
-        """How many suggestions go with a question mark, in any state."""
+        """How many suggestions, in any state, are for a Spanish ¿ or a French space before "?"."""
 
     def replace_blocks(self, old: Iterable[Block], new: Iterable[Block]) -> None:
         for block in old:
@@ -69,26 +69,26 @@ class Tally:
     def _add_block_counts(self, block: Block, sign: int) -> None:
         self.checks += sign * len(block.checks)
         self.restored_blocks += sign * any(item.feature is not Feature.EDITS for item in block.suggestions)
-        # This loop runs twice over every suggestion in an Accept all, so the enum members are looked up once.
+        # For speed, look up the enum members once. Accept All runs this loop twice over every suggestion.
         pending, rejected = State.PENDING, State.REJECTED
         letters, words, mark, dashes = Slot.LETTERS, Slot.WORDS, Slot.MARK, Feature.DASHES
-        over: list[tuple[Suggestion, _Masks]] = []
-        piece: Suggestion | None = None
+        masking_suggestions: list[tuple[Suggestion, _Masks]] = []
+        latest_case_change: Suggestion | None = None
         for item in block.suggestions:
             feature = item.feature
             if item.cause and feature.slot is mark:
                 self.signs += sign
                 continue
             masks: _Masks = ()
-            if over:
-                over = [entry for entry in over if entry[0].end >= item.start]
+            if masking_suggestions:
+                masking_suggestions = [entry for entry in masking_suggestions if entry[0].end >= item.start]
                 masks = tuple(
                     (other.feature if other.state is pending else None, further)
-                    for other, further in over
+                    for other, further in masking_suggestions
                     if other.masks(item)
                 )
             if (feature.slot is words or feature is dashes) and item.state is not rejected:
-                over.append((item, masks))
+                masking_suggestions.append((item, masks))
             if (None, ()) in masks:
                 continue
             if item.state is not pending:
@@ -96,7 +96,7 @@ class Tally:
                     self.decided += sign
                 continue
             if feature.slot is letters and item.cause is None:
-                piece, earlier = item, piece
+                latest_case_change, earlier = item, latest_case_change
                 if earlier is not None and are_in_same_word(block, earlier, item):
                     continue
             self._pending[feature, item.cause, masks, feature.fallback and item.fallback] += sign

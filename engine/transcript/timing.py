@@ -10,7 +10,7 @@ from engine.transcript.model import Cue, Place, Position, TimedWord, Turn
 PACE = 15.0
 """Characters per second in ordinary speech, used to estimate times in a turn or cue with no end time."""
 _MAX_OVERLAPPING_TURNS = 4
-"""How many recent turns are searched for the word being spoken. Several are, since speakers can overlap."""
+"""How many recent turns to search for the word being spoken, since speakers can overlap."""
 
 
 def timed_words(turns: Sequence[Turn], turn: int, index: int) -> Sequence[TimedWord]:

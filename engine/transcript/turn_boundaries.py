@@ -34,7 +34,7 @@ def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...
     head, _, tail = split_block(_blank_out_gap(block, low, high), [low, high])
     heads = [item for item in (*turn.blocks[:index], head) if item.text]
     tails = [item for item in (tail, *turn.blocks[index + 1 :]) if item.text]
-    if not (_has_speech(heads) and _has_speech(tails)):
+    if not (_has_remaining_text(heads) and _has_remaining_text(tails)):
         return (turn,)
     time = time_at(turns, Position(number, index, high) if tail.text else Position(number, index + 1, 0))
     ends = heads[-1].words[-1].ends if heads[-1].words else time
@@ -118,26 +118,30 @@ def parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]
             yield replace(item, start=start, original=item.original[part], proposed=item.proposed[part])
 
 
-def _has_speech(blocks: Sequence[Block]) -> bool:
+def _has_remaining_text(blocks: Sequence[Block]) -> bool:
     """Whether the blocks still have any text once their accepted removals are applied."""
-    return any(_accepted_text(block).strip() for block in blocks)
+    return any(_text_with_accepted_suggestions(block).strip() for block in blocks)
 
 
-def _accepted_text(block: Block) -> str:
+def _text_with_accepted_suggestions(block: Block) -> str:
     return render(block, frozenset()).text
 
 
 def concatenate_turns(turns: Sequence[Turn], joint: str = " ") -> Turn:
+    """Joins turns into one that has the first turn's speaker. `joint` separates words that would touch."""
     if len(turns) == 1:
         return turns[0]
     blocks = list(_blocks_with_turn_times_as_cue(turns[0]))
     for turn in turns[1:]:
         last, (first, *rest) = blocks.pop(), _blocks_with_turn_times_as_cue(turn)
-        # No turn begins here any more, so a revision of the turn's speaker or headings has no subject.
+        # This turn is merging into the previous one, so drop any revision of its speaker or headings.
         checks = (it for it in first.checks if not it.revision or it.revision.subject is not Revised.TURN)
         first = replace(first, checks=tuple(checks))
         # Add a space if the turns' words would touch, either in the source or after accepted removals.
-        seams = (last.text, first.text), (_accepted_text(last), _accepted_text(first))
+        seams = (
+            (last.text, first.text),
+            (_text_with_accepted_suggestions(last), _text_with_accepted_suggestions(first)),
+        )
         gap = joint if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
         blocks += (*cut_long_block(join((last, Block(gap), first))), *rest)
     # Joining two speakers' turns is the user's decision, so the speaker then no longer counts as guessed.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from engine.text.words import letters_of
-from engine.transcript.asr_alignment import AsrAlignment, Times, shares_of
+from engine.transcript.asr_alignment import AsrAlignment, Times, divide_time_among_words
 from engine.transcript.asr_result import AsrResult
 from engine.transcript.blocks import join, with_word_times
 from engine.transcript.model import TYPED, TimedWord, Transcript
@@ -30,27 +30,29 @@ def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transc
     words = [
         (number, word) for number, turn in enumerate(transcript.turns) for word in join(turn.blocks).words
     ]
-    heard = _heard_times(transcript, result) if result else {}
+    heard = _asr_word_times(transcript, result) if result else {}
     retimed: dict[int, Times] = {}
     for run in _typed_runs(words, [turn.text for turn in transcript.turns]):
-        own = [words[index][1] for index in run]
+        timed_words = [words[index][1] for index in run]
         times = [time for index in run if (time := heard.get((words[index][0], words[index][1].start)))]
         if len(run) == 1 or len(times) < len(run):
-            if all(word.ends - word.begins >= (word.end - word.start) / _FASTEST_RATE for word in own):
+            if all(
+                word.ends - word.begins >= (word.end - word.start) / _FASTEST_RATE for word in timed_words
+            ):
                 continue
             before = words[run[0] - 1][1].ends if run[0] else None
             after = words[run[-1] + 1][1].begins if run[-1] + 1 < len(words) else None
             ends_turn = after is not None and words[run[-1]][0] != words[run[-1] + 1][0]
             opens_turn = not run[0] or words[run[0] - 1][0] != words[run[0]][0]
-            times = _spread_over_pause(own, before, after, leads_on=opens_turn and not ends_turn)
+            times = _spread_over_pause(timed_words, before, after, align_to_end=opens_turn and not ends_turn)
         retimed.update(zip(run, times, strict=True))
     turns = list(transcript.turns)
     for number, indices in groupby(range(len(words)), lambda index: words[index][0]):
         if retimed.keys().isdisjoint(in_turn := list(indices)):
             continue
-        own = [_with_times(words[index][1], retimed.get(index)) for index in in_turn]
-        begins, ends = min(word.begins for word in own), max(word.ends for word in own)
-        blocks = with_word_times(turns[number].blocks, own)
+        timed_words = [_with_times(words[index][1], retimed.get(index)) for index in in_turn]
+        begins, ends = min(word.begins for word in timed_words), max(word.ends for word in timed_words)
+        blocks = with_word_times(turns[number].blocks, timed_words)
         turns[number] = replace(turns[number], blocks=blocks, begins=begins, ends=ends)
     return replace(transcript, turns=tuple(turns))
 
@@ -71,24 +73,26 @@ def _typed_runs(words: list[tuple[int, TimedWord]], texts: list[str]) -> Iterato
             yield range(first, run[-1] + 1)
 
 
-def _heard_times(transcript: Transcript, result: AsrResult) -> dict[tuple[int, int], Times]:
+def _asr_word_times(transcript: Transcript, result: AsrResult) -> dict[tuple[int, int], Times]:
     """Returns each word's times according to the ASR result, keyed by turn index and start offset."""
     alignment = AsrAlignment(transcript, result.words, result.speech)
     return {alignment.words[index][:2]: times for index, times in alignment.times.items()}
 
 
 def _spread_over_pause(
-    words: list[TimedWord], before: float | None, after: float | None, *, leads_on: bool
+    words: list[TimedWord], before: float | None, after: float | None, *, align_to_end: bool
 ) -> list[Times]:
     """Spreads words over the pause from `before` to `after`, and returns each word's times.
 
-    If the pause is longer than they need, they take its start or, with `leads_on`, its end.
+    If the pause is longer than they need, they take its start or, with `align_to_end`, its end.
     """
     sizes = [word.end - word.start + 1 for word in words]
     low = 0.0 if before is None else before
     high = low + sum(sizes) / PACE if after is None else max(after, low)
     length = min(high - low, sum(sizes) / _SLOWEST_RATE)
-    return list(shares_of([(high - length, high) if leads_on else (low, low + length)], sizes))
+    return list(
+        divide_time_among_words([(high - length, high) if align_to_end else (low, low + length)], sizes)
+    )
 
 
 def _with_times(word: TimedWord, times: Times | None) -> TimedWord:

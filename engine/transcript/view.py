@@ -15,7 +15,7 @@ from engine.transcript.suggestion import State, Suggestion
 # Looking up an enum's member inside the loops below would double their time.
 _PENDING, _ACCEPTED, _WORDS = State.PENDING, State.ACCEPTED, Slot.WORDS
 _EDITS, _DASHES = Feature.EDITS, Feature.DASHES
-_NO_SPEECH = " \n.,?"
+_SPACES_AND_MARKS = " \n.,?"
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -33,10 +33,11 @@ class Span:
     spaces: Final[tuple[int, ...]] = ()
     """The source offsets within struck-out words at which a suggested space is shown."""
     margins: Final[tuple[int, int]] = (0, 0)
-    """On an edit that takes out no word: how many characters at each end of the span are unchanged."""
+    """On an edit that deletes no word: how many characters at each end of the span are unchanged."""
 
     @property
     def highlighted(self) -> tuple[int, int]:
+        """The start and end offset of the part of the span to highlight."""
         return self.start + self.margins[0], self.end - self.margins[1]
 
 
@@ -95,11 +96,11 @@ class View:
             return span.suggestion.end + offset - span.end
         if span.suggestion.replaces_words and not span.struck:
             return span.suggestion.end
-        own = span.suggestion.start + offset - span.start
+        source_offset = span.suggestion.start + offset - span.start
         for space in span.spaces:
-            if space < own:
-                own -= 1
-        return min(own, span.suggestion.end)
+            if space < source_offset:
+                source_offset -= 1
+        return min(source_offset, span.suggestion.end)
 
 
 def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: bool = False) -> View:
@@ -115,7 +116,7 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
         parts.append(block.text[done : suggestion.start])
         done, shown = suggestion.end, suggestion.proposed
         if keep_struck and suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
-            if margins := _margins_if_unstruck(block, index, features):
+            if margins := _margins_of_edit_without_deletion(block, index, features):
                 parts.append(shown)
                 spans.append(Span(start, length := start + len(shown), index, suggestion, margins=margins))
                 continue
@@ -131,12 +132,12 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
 
 
 def shown_text(block: Block, features: Set[Feature]) -> str:
-    """The text of `render` with `keep_struck`, without the cost of its spans."""
+    """Returns `render(block, features, keep_struck=True).text`, but faster, since it builds no spans."""
     text, parts, done = block.text, [], 0
     for index, suggestion in suggestions_in_effect(block, features):
         shown = suggestion.proposed
         is_struck = suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS)
-        if is_struck and not _margins_if_unstruck(block, index, features):
+        if is_struck and not _margins_of_edit_without_deletion(block, index, features):
             shown = _struck_text(block, index, features)[0] + shown
         parts.append(text[done : suggestion.start] + shown)
         done = suggestion.start + len(suggestion.original)
@@ -148,10 +149,10 @@ def is_emptied(block: Block, features: Set[Feature]) -> bool:
     # A turn that someone added in Word has no text of its own, and is gone once that edit is rejected.
     done, removes = 0, not block.text and any(item.feature is _EDITS for item in block.suggestions)
     for _, item in suggestions_in_effect(block, features):
-        if (block.text[done : item.start] + item.proposed).strip(_NO_SPEECH):
+        if (block.text[done : item.start] + item.proposed).strip(_SPACES_AND_MARKS):
             return False
         done, removes = item.end, removes or item.is_removal or item.feature is _EDITS
-    return removes and not block.text[done:].strip(_NO_SPEECH)
+    return removes and not block.text[done:].strip(_SPACES_AND_MARKS)
 
 
 def text_if_rejected(block: Block, index: int, features: Set[Feature]) -> str:
@@ -165,11 +166,13 @@ def text_if_rejected(block: Block, index: int, features: Set[Feature]) -> str:
     return render(Block(change.original, tuple(moved)), features).text
 
 
-def _margins_if_unstruck(block: Block, index: int, features: Set[Feature]) -> tuple[int, int] | None:
-    """For an edit that takes out no word: the lengths of its unchanged ends. Otherwise None.
+def _margins_of_edit_without_deletion(
+    block: Block, index: int, features: Set[Feature]
+) -> tuple[int, int] | None:
+    """Returns the lengths of an edit's unchanged start and end, or None unless it keeps all its words.
 
-    Such an edit is stored with a neighbouring word, as "boat" to "old boat". Only "old" is highlighted.
-    If the edit only takes out a mark, its whole word is highlighted.
+    Such an edit is not struck out. It is stored with a neighbouring word, as "boat" to "old boat", and only
+    "old" is highlighted. If the edit only deletes a mark, its whole word is highlighted.
     """
     edit = block.suggestions[index]
     if edit.feature is not _EDITS:

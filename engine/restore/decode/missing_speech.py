@@ -13,7 +13,13 @@ from itertools import groupby
 from engine.restore.inputs.speech import Speech
 from engine.text.annotations import ANNOTATION
 from engine.text.variants import is_stumble, normalised_words
-from engine.transcript.asr_alignment import AsrAlignment, Times, merged, seconds_in, without
+from engine.transcript.asr_alignment import (
+    AsrAlignment,
+    Times,
+    merge_intervals,
+    seconds_in,
+    subtract_intervals,
+)
 from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.checks import LIKELY_RISK, Check, CheckKind
 from engine.transcript.model import Transcript
@@ -100,7 +106,7 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
         is_enough = has_words or is_alone or seconds_in(gap.speech) >= LEAST_SECONDS
         if not is_enough or _is_repeat(said, before, alignment):
             continue
-        intervals = merged([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
+        intervals = merge_intervals([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
         begins, ends = round(intervals[0][0], 3), round(intervals[-1][1], 3)
         skipped = _text_after(before, alignment, transcript)
         # Skip a gap that spans an emptied turn, which is in another language. Also skip one where an
@@ -123,7 +129,7 @@ def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
     heard = [alignment.heard[index] for index in sorted(lacking)]
     fillers = [(it.begins, it.ends) for it in heard if not normalised_words(it.text, alignment.language)]
     spoken = [*times.values(), *fillers]
-    covered = merged(
+    covered = merge_intervals(
         (begins - _MARGIN, min(ends, begins + _LONGEST_WORD) + _MARGIN) for begins, ends in spoken
     )
     gaps: dict[int, _Gap] = {}
@@ -132,7 +138,7 @@ def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
         count = bisect_right(order, seconds, key=lambda index: times[index][0])
         return gaps.setdefault(order[count - 1] if count else -1, _Gap())
 
-    for interval in without(alignment.speech, covered):
+    for interval in subtract_intervals(alignment.speech, covered):
         gap_at(interval[0]).speech.append(interval)
     for word in heard:
         gap_at(word.begins).words.append(word)

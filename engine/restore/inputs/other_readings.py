@@ -19,7 +19,7 @@ from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.marks import ends_sentence
 from engine.text.variants import normalised_forms, normalised_words
-from engine.transcript.asr_alignment import merged, seconds_in, within, without
+from engine.transcript.asr_alignment import merge_intervals, seconds_in, subtract_intervals, within
 from engine.transcript.asr_result import AsrResult, AsrWord
 
 _RELUCTANT, _WILLING, _EAGER = _READINGS = range(3)
@@ -232,7 +232,7 @@ def _seconds_without_words(said: list[AsrWord], result: AsrResult) -> Floats:
     """Returns, for each gap between words, the seconds of detected speech that no word or filler covers."""
     edges = np.array([0, *(time for word in said for time in (word.begins, word.ends)), np.inf])
     spoken = [(word.begins, word.ends) for word in result.words]
-    unheard = without(result.speech, merged(spoken))
+    unheard = subtract_intervals(result.speech, merge_intervals(spoken))
     return np.array(
         [seconds_in(within(unheard, low, high)) for low, high in edges.reshape(-1, 2)], np.float32
     )

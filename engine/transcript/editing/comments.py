@@ -60,20 +60,28 @@ def add_comment(document: Document, start: Position, end: Position, text: str) -
     ]
     # Work from the end backwards, because joining two blocks changes the indices of later blocks.
     pieces = (max(start, Position(*place, 0)) for place in reversed(places))
-    splices = (_comment_piece(document, piece, end, text, on_word=start == end) for piece in pieces)
+    splices = (
+        _splice_adding_comment_piece(document, piece, end, text, expand_to_word=start == end)
+        for piece in pieces
+    )
     return Change("Add Comment", tuple(splice for splice in splices if splice))
 
 
-def _comment_piece(
-    document: Document, start: Position, end: Position, text: str, *, on_word: bool
+def _splice_adding_comment_piece(
+    document: Document, start: Position, end: Position, text: str, *, expand_to_word: bool
 ) -> BlockSplice | None:
-    """Returns a splice that adds the comment to the first two blocks of the passage, or None if empty."""
+    """Returns a splice that adds the comment from `start` up to `end`, but over two blocks at most.
+
+    Two blocks are joined into one. Returns None if that range contains no text.
+    """
     turn, index, low = start
     blocks = document.turns[turn].blocks[index : index + (1 if end <= (turn, index + 1, 0) else 2)]
     block = join(blocks) if blocks[1:] else blocks[0]
-    beyond = len(blocks[-1].text) - end.offset if end[:2] == (turn, index + len(blocks) - 1) else 0
-    high = len(block.text) - beyond
-    if on_word:
+    length_after_passage = (
+        len(blocks[-1].text) - end.offset if end[:2] == (turn, index + len(blocks) - 1) else 0
+    )
+    high = len(block.text) - length_after_passage
+    if expand_to_word:
         spans = (token.span() for token in TOKEN.finditer(block.text))
         low, high = next((span for span in spans if span[0] <= low <= span[1]), (low, high))
     if low == high:

@@ -35,6 +35,10 @@ class Correction:
 
 
 def correction_between(before: Block, after: Block, language: Language) -> Correction | None:
+    """Returns the correction that turned `before` into `after`, or None if the edit is not a correction.
+
+    A correction replaces a few words with a few similar ones.
+    """
     old, new = (render(block, DEFAULT_FEATURES).text for block in (before, after))
     spans = find_words(old), find_words(new)
     keys = [key_of(old[start:end]) for start, end in spans[0]], [key_of(new[a:b]) for a, b in spans[1]]
@@ -52,11 +56,11 @@ def correction_between(before: Block, after: Block, language: Language) -> Corre
         or "\n" in wrong + right
     ):
         return None
-    lead = new[: added[0][0]]
-    is_name = right[0].isupper() and bool(lead.strip()) and not ends_sentence(lead)
+    text_before = new[: added[0][0]]
+    is_name = right[0].isupper() and bool(text_before.strip()) and not ends_sentence(text_before)
     if language is not ENGLISH:
         return Correction(wrong, right, is_name, is_name)
     frequency = english_frequency(key_of(right.split()[-1]))
     is_term = not frequency or (is_name and frequency < _COMMON_WORD_FREQUENCY)
-    is_odd = len(removed) > 1 or english_frequency(key_of(wrong)) < _COMMON_WORD_FREQUENCY
-    return Correction(wrong, right, is_term, is_term or is_odd)
+    old_words_are_unusual = len(removed) > 1 or english_frequency(key_of(wrong)) < _COMMON_WORD_FREQUENCY
+    return Correction(wrong, right, is_term, is_term or old_words_are_unusual)

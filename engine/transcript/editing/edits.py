@@ -31,7 +31,9 @@ class _TypingRun:
     """The block as it was before the first keystroke. Its word times are reused for retyped words."""
     deleting: bool
     latest: Block | None = None
+    """The block after the latest keystroke, or None if that keystroke cut it into several blocks."""
     closed: bool = False
+    """Whether the run has ended, as it does after a paste, a line feed or a sentence's end mark."""
 
 
 def edit(
@@ -40,7 +42,9 @@ def edit(
     """Replace the shown text from `start` to `end` with `text`, joining any turns in between."""
     if start == end and not text:
         return Change("Typing", ())
-    if special := _join_at_boundary(document, start, end, text) or _retype_mark(document, start, end, text):
+    if special := _join_turns_if_break_deleted(document, start, end, text) or _choose_mark_if_typed_over(
+        document, start, end, text
+    ):
         return special
     first, last = start[:2], end[:2]
     draft = Draft(document)
@@ -62,7 +66,7 @@ def edit(
     splices = [splice for splice in draft.splices() if (splice.turn, splice.index) > last]
     return Change(
         "Typing" if text else "Delete",
-        (*splices, _edit_splice(draft, start, end, blocks, keeps_first=head.caret > 0)),
+        (*splices, _edit_splice(draft, start, end, blocks, keeps_first_block_text=head.caret > 0)),
         document.source(end if not text else start),
         position_at_offset(first, blocks, head.caret),
         run,
@@ -87,7 +91,9 @@ def text_between(document: Document, start: ViewPosition, end: ViewPosition) -> 
     return "\n".join(turns)
 
 
-def _join_at_boundary(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> Change | None:
+def _join_turns_if_break_deleted(
+    document: Document, start: ViewPosition, end: ViewPosition, text: str
+) -> Change | None:
     """If the edit deletes only the break between two turns, returns a Join Turns change, else None.
 
     Join Turns puts a space between the two turns' words, which plain deletion would run together.
@@ -100,7 +106,9 @@ def _join_at_boundary(document: Document, start: ViewPosition, end: ViewPosition
     return None
 
 
-def _retype_mark(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> Change | None:
+def _choose_mark_if_typed_over(
+    document: Document, start: ViewPosition, end: ViewPosition, text: str
+) -> Change | None:
     """If the edit types a mark over a suggested mark, returns a change that chooses it, else None.
 
     Choosing a mark also updates the next word's capital, which plain typing would not.
@@ -151,7 +159,7 @@ def _edit_splice(
     end: ViewPosition,
     blocks: tuple[Block, ...],
     *,
-    keeps_first: bool,
+    keeps_first_block_text: bool,
 ) -> Splice:
     """Returns the splice that replaces the edited blocks with `blocks`.
 
@@ -165,7 +173,9 @@ def _edit_splice(
     last = replace(last, blocks=last.blocks[: end.block + 1] + rest)
     blocks = first.blocks[: start.block] + blocks + rest
     # If the first turn was deleted entirely, the remaining words keep the last turn's speaker.
-    owner = first if keeps_first or start.block or not any(block.text for block in blocks) else last
+    owner = (
+        first if keeps_first_block_text or start.block or not any(block.text for block in blocks) else last
+    )
     ends = last.ends if last.ends is not None else first.ends
     headings = owner.headings or first.headings
     turn = Turn(owner.speaker, blocks, owner.begins, ends, owner.is_guess, headings, owner.confirmed)

@@ -23,21 +23,24 @@ class SpeakerGuess:
 
 def apply_speaker_guesses(turns: Sequence[Turn], guesses: Sequence[SpeakerGuess]) -> tuple[Turn, ...]:
     """Split turns where the guessed speaker changes. Splits made by earlier guesses may be rejoined."""
-    by_turn = {number: list(own) for number, own in groupby(guesses, lambda guess: guess.start.turn)}
-    made: list[Turn] = []
+    by_turn = {
+        number: list(grouped_guesses)
+        for number, grouped_guesses in groupby(guesses, lambda guess: guess.start.turn)
+    }
+    new_turns: list[Turn] = []
     for number, turn in enumerate(turns):
         if number not in by_turn:
-            made.append(turn)
+            new_turns.append(turn)
             continue
         first, *rest = split_at_speaker_changes(_with_speaker_checks(turn, by_turn[number]), by_turn[number])
         earlier = turns[number - 1]
-        was_cut = (
+        was_split_by_diarization = (
             number - 1 in by_turn and earlier.is_guess and turn.is_guess and earlier.speaker != turn.speaker
         )
-        if was_cut and made[-1].speaker == first.speaker:
-            first = concatenate_turns((made.pop(), first))
-        made += (turn if first == turn else first, *rest)
-    return tuple(made)
+        if was_split_by_diarization and new_turns[-1].speaker == first.speaker:
+            first = concatenate_turns((new_turns.pop(), first))
+        new_turns += (turn if first == turn else first, *rest)
+    return tuple(new_turns)
 
 
 def adopt_diarized_turns(document: Document, labelled: Transcript, label: str) -> Change:
@@ -49,7 +52,10 @@ def adopt_diarized_turns(document: Document, labelled: Transcript, label: str) -
 
 
 def with_speaker_check(turns: Sequence[Turn], place: Position, check: Check) -> tuple[Turn, ...]:
-    """The turns with `check` in the block of `place`. A speaker check that starts with `check` makes way."""
+    """Returns the turns with `check` added to the block at `place`.
+
+    It replaces any speaker check that starts at the same offset.
+    """
     turn = turns[place.turn]
     blocks = list(turn.blocks)
     block = blocks[place.block]
@@ -59,10 +65,10 @@ def with_speaker_check(turns: Sequence[Turn], place: Position, check: Check) -> 
 
 
 def _with_speaker_checks(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Turn:
-    """The turn with the guesses' checks in the place of its own checks on passages."""
+    """Returns the turn, marked as a guess, with its checks on passages replaced by those of `guesses`."""
     blocks = list(turn.without_speaker_checks(lambda check: not check.is_about_whole_speaker).blocks)
-    for index, own in groupby(guesses, lambda guess: guess.start.block):
-        checks = (*blocks[index].checks, *(guess.check for guess in own if guess.check))
+    for index, grouped_guesses in groupby(guesses, lambda guess: guess.start.block):
+        checks = (*blocks[index].checks, *(guess.check for guess in grouped_guesses if guess.check))
         blocks[index] = replace(blocks[index], checks=in_reading_order(checks))
     return replace(turn, blocks=tuple(blocks), is_guess=True)
 

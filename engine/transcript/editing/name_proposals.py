@@ -16,9 +16,9 @@ from engine.transcript.model import Position, Transcript, Turn
 from engine.transcript.stops import Stop
 
 _RISK = 0.95
-"""The share of proposals that are right, as `benchmarks.known_voices` measures it, rounded down."""
+"""The risk of a proposal's check: the share of right proposals in `benchmarks.known_voices`, rounded down."""
 _SAMPLE_WORDS = 15
-"""The most words that the check covers, and so plays."""
+"""The most words that a proposal's check covers. They are played as a sample of the voice."""
 
 
 def proposed_name(stop: Stop | None) -> str | None:
@@ -41,17 +41,17 @@ def with_name_proposals(
         return check.proposed_name != proposals.get(speaker or "")
 
     turns = [turn.without_speaker_checks(partial(is_outdated, turn.speaker)) for turn in transcript.turns]
-    made = {
+    already_proposed = {
         (it.speaker, check.proposed_name) for it in turns for block in it.blocks for check in block.checks
     }
     for speaker, name in proposals.items():
-        if (speaker, name) not in made:
+        if (speaker, name) not in already_proposed:
             _add_proposal(turns, speaker, name)
     return transcript if tuple(turns) == transcript.turns else replace(transcript, turns=tuple(turns))
 
 
 def _add_proposal(turns: list[Turn], speaker: str, name: str) -> None:
-    number, index = _clearest_block(turns, speaker)
+    number, index = _best_sample_block(turns, speaker)
     blocks = list(turns[number].blocks)
     if words := find_words(blocks[index].text)[:_SAMPLE_WORDS]:
         check = Check(words[0][0], words[-1][1], CheckKind.SPEAKER, _RISK, proposed_name=name)
@@ -59,9 +59,9 @@ def _add_proposal(turns: list[Turn], speaker: str, name: str) -> None:
         turns[number] = replace(turns[number], blocks=tuple(blocks))
 
 
-def _clearest_block(turns: Sequence[Turn], speaker: str) -> tuple[int, int]:
+def _best_sample_block(turns: Sequence[Turn], speaker: str) -> tuple[int, int]:
     """Finds the speaker's first block that has no speaker check and is long enough to recognise them by."""
-    clarity = {
+    suitability = {
         (number, index): (
             all(check.kind is not CheckKind.SPEAKER for check in block.checks),
             min(len(block.text.split()), _SAMPLE_WORDS),
@@ -70,7 +70,7 @@ def _clearest_block(turns: Sequence[Turn], speaker: str) -> tuple[int, int]:
         if turn.speaker == speaker
         for index, block in enumerate(turn.blocks)
     }
-    return max(clarity, key=clarity.__getitem__)
+    return max(suitability, key=suitability.__getitem__)
 
 
 def take_proposed_name(document: Document, stop: Stop) -> Change:
@@ -80,7 +80,8 @@ def take_proposed_name(document: Document, stop: Stop) -> Change:
     change = stop.decision("Name Speaker", renaming.splices)
     if renaming.kind is ChangeKind.OTHER:
         return change
-    # Another speaker has that name by now. The two merge, which may join the stop's turn to another.
+    # Another speaker already has that name, so the two speakers are merged. That may join the stop's turn to
+    # another turn and make its position invalid, so the caret goes to the start.
     return replace(change, caret_after=Position(0, 0, 0), kind=ChangeKind.PASSAGE_REASSIGNED)
 
 

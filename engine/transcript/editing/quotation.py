@@ -38,12 +38,12 @@ def quote(document: Document, start: ViewPosition, end: ViewPosition) -> list[Vi
     following = _NEXT_WORDS.match(tail.text, end_of_match(_MARKS, tail.text, last))
     is_attributed = following is not None and language.reporting.search(following[0].lower()) is not None
     opens_sentence = not lead or lead[-1] in ".?!\n"
-    is_speech = is_introduced or (opens_sentence and is_attributed)
+    is_reported_speech = is_introduced or (opens_sentence and is_attributed)
     outer, inner = language.quotation_marks[:2], language.quotation_marks[2:]
-    opening, closing = inner if _is_open(before, *outer) else outer
+    opening, closing = inner if _has_unclosed_quotation(before, *outer) else outer
 
-    view_edits = [_closing_edit(tail, last, tail.offset(end), closing, is_speech)]
-    if is_speech:
+    view_edits = [_closing_mark_edit(tail, last, tail.offset(end), closing, is_reported_speech)]
+    if is_reported_speech:
         view_edits += _capital_edits(document, head, first)
     before_first_letter = head.edit_at(first, first + 1, "")[0]
     view_edits.append((before_first_letter, before_first_letter, opening))
@@ -52,15 +52,20 @@ def quote(document: Document, start: ViewPosition, end: ViewPosition) -> list[Vi
     return view_edits
 
 
-def _closing_edit(tail: SurroundingText, last: int, selected: int, closing: str, is_speech: bool) -> ViewEdit:
-    """`last` is the end of the last quoted word, and `selected` the end of the selection."""
+def _closing_mark_edit(
+    tail: SurroundingText, last: int, selection_end: int, closing: str, is_reported_speech: bool
+) -> ViewEdit:
+    """Returns the edit that inserts the `closing` quotation mark, before or after any punctuation there.
+
+    `last` is the end offset of the last quoted word, and `selection_end` is that of the selection.
+    """
     inside, end = tail.language.marks_inside_quotation, end_of_match(_MARKS, tail.text, last)
     if marks := tail.text[last:end].strip():
         # A question mark after a mere phrase belongs to the whole sentence, unless the user selected it.
-        belongs = is_speech or end <= selected or ("," in inside and marks in ".,")
-        at = end if belongs and marks[0] in inside else last
+        mark_is_quoted = is_reported_speech or end <= selection_end or ("," in inside and marks in ".,")
+        at = end if mark_is_quoted and marks[0] in inside else last
         return tail.edit_at(at, at, closing)
-    if is_speech and regex.match(r" +\w", tail.text, pos=last):
+    if is_reported_speech and regex.match(r" +\w", tail.text, pos=last):
         closing = f",{closing}" if "," in inside else f"{closing},"
     return tail.edit_at(last, last, closing)
 
@@ -86,21 +91,25 @@ def typographic_form(document: Document, caret: ViewPosition, typed: str) -> tup
     if typed == "-" and before.endswith("-"):
         return 1, document.conventions(caret.turn).dash
     if typed == '"':
-        return _quotation_mark(before, *document.conventions(caret.turn).quotation_marks[:2])
+        return _opening_or_closing_mark(before, *document.conventions(caret.turn).quotation_marks[:2])
     if typed == "'":
         marks = _single_quotation_marks(document.conventions(caret.turn))
-        is_apostrophe = before[-1:].isalnum() and not _is_open(before, *marks)
-        return (0, _apostrophe(document)) if is_apostrophe else _quotation_mark(before, *marks)
+        is_apostrophe = before[-1:].isalnum() and not _has_unclosed_quotation(before, *marks)
+        return (0, _usual_apostrophe(document)) if is_apostrophe else _opening_or_closing_mark(before, *marks)
     if not typed.isalnum() and (word := _AFTER_OPENING_QUOTE.search(before)):
         # Only the finished word shows that the sign before it was an apostrophe, as in 'cause or the '90s.
         language = document.conventions(caret.turn)
         if word[1].lower() in language.clipped or language.after_apostrophe.fullmatch(word[1].lower()):
-            return len(word[0]), _apostrophe(document) + word[1] + typed
+            return len(word[0]), _usual_apostrophe(document) + word[1] + typed
     return 0, typed
 
 
-def _quotation_mark(before: str, opening: str, closing: str) -> tuple[int, str]:
-    previous, is_open = before[-1:], _is_open(before, opening, closing)
+def _opening_or_closing_mark(before: str, opening: str, closing: str) -> tuple[int, str]:
+    """Chooses the opening or closing quotation mark to type after the text `before`.
+
+    Returns how many characters before the caret to replace, and the mark.
+    """
+    previous, is_open = before[-1:], _has_unclosed_quotation(before, opening, closing)
     if is_open and previous == " " and closing[0].isspace():
         return 1, closing  # The French closing mark brings its own space.
     opens = not previous.strip() or previous in "([" or before.endswith(("„", "‚", "‘", "«"))
@@ -112,13 +121,13 @@ def _single_quotation_marks(language: Language) -> tuple[str, ...]:
     return inner if inner[0] in "‘‚" else ("‘", "’")
 
 
-def _is_open(before: str, opening: str, closing: str) -> bool:
+def _has_unclosed_quotation(before: str, opening: str, closing: str) -> bool:
     """Whether the text has an opening mark that is not yet closed. An apostrophe in a word closes nothing."""
     unclosed = before.rpartition(opening.strip())
     return bool(unclosed[1]) and not regex.search(rf"{closing.strip()}(?!\w)", unclosed[2])
 
 
-def _apostrophe(document: Document) -> str:
-    """The apostrophe that the transcript mostly has. Restore suggests the same one."""
+def _usual_apostrophe(document: Document) -> str:
+    """Returns the straight or the curly apostrophe, whichever the transcript uses more."""
     texts = [block.text for _, _, block in document.blocks()]
     return "’" if sum(text.count("’") - text.count("'") for text in texts) > 0 else "'"

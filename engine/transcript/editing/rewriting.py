@@ -57,14 +57,14 @@ def rewrite_block(
     The edits' offsets refer to the shown text, and must be in order without overlaps. `partial` means that an
     edit continues in another block. Changes to capitals in later blocks are written to `draft`.
     """
-    page, own = draft.document.view(*place), draft.document.block(*place).text
-    view, seams = _merge_replacement_spans(page)
+    page, source_text = draft.document.view(*place), draft.document.block(*place).text
+    view, new_wording_starts = _merge_replacement_spans(page)
     patches = _group_into_patches(view.spans, edits)
     for patch in reversed(patches):
         for span in reversed(view.spans[patch.first : patch.last]):
-            _settle_capital(draft, place, view, span, patch.edits, partial)
+            _update_capital_after_edit(draft, place, view, span, patch.edits, partial)
 
-    own_edits: list[Edit] = []
+    source_edits: list[Edit] = []
     parts: list[str] = []
     rejections: list[Suggestion] = []
     done = length = caret = 0
@@ -75,25 +75,32 @@ def rewrite_block(
             low, high = min(low, touched[0].start), max(high, touched[-1].end)
         start, end = low + _source_shift(view, patch.first), high + _source_shift(view, patch.last)
         length += start - done
-        pairs = (span for span in touched if span.struck and span.start in seams)
-        new, unused = "", [_discarded_wording(span, seams[span.start], patch.edits) for span in pairs]
+        pairs = (span for span in touched if span.struck and span.start in new_wording_starts)
+        new, discarded = (
+            "",
+            [_discarded_wording(span, new_wording_starts[span.start], patch.edits) for span in pairs],
+        )
         for edit in patch.edits:
             # Replace All skips a match in the discarded half of a pending replacement.
-            is_unused = is_replace_all and any(it.start <= edit.start < edit.end <= it.stop for it in unused)
-            new += _text_excluding(view.text, low, edit.start, unused) + ("" if is_unused else edit.text)
+            is_discarded = is_replace_all and any(
+                it.start <= edit.start < edit.end <= it.stop for it in discarded
+            )
+            new += _text_excluding(view.text, low, edit.start, discarded) + (
+                "" if is_discarded else edit.text
+            )
             low, caret = edit.end, length + len(new)
             if not edit.text and not partial and _edit_covers_only_marks(view, edit):
                 rejections += _rejections_for_deleted_text(view, touched, edit, caret)
-        new += _text_excluding(view.text, low, high, unused)
-        own_edits.append(Edit(start, end, new))
-        parts += (own[done:start], new)
+        new += _text_excluding(view.text, low, high, discarded)
+        source_edits.append(Edit(start, end, new))
+        parts += (source_text[done:start], new)
         done, length = end, length + len(new)
-    kept = _remaining_suggestions(draft.suggestions(place), view, patches, own_edits)
-    checks = in_reading_order(_remaining_checks(draft.checks(place), own_edits, own))
-    text = "".join(parts) + own[done:]
+    kept = _remaining_suggestions(draft.suggestions(place), view, patches, source_edits)
+    checks = in_reading_order(_remaining_checks(draft.checks(place), source_edits, source_text))
+    text = "".join(parts) + source_text[done:]
     checks = tuple(check for check in checks if check.fits(len(text)))
     block = Block(text, sort_one_per_slot([*kept, *rejections]), checks=checks)
-    return RewrittenBlock(block, own_edits, caret)
+    return RewrittenBlock(block, source_edits, caret)
 
 
 def _merge_replacement_spans(view: View) -> tuple[View, dict[int, int]]:
@@ -102,14 +109,14 @@ def _merge_replacement_spans(view: View) -> tuple[View, dict[int, int]]:
     Also return a map from each such span's start to the offset where its new words begin.
     """
     spans: list[Span] = []
-    seams: dict[int, int] = {}
+    new_wording_starts: dict[int, int] = {}
     for span in view.spans:
         if spans and spans[-1].index == span.index:
-            seams[spans[-1].start] = span.start
+            new_wording_starts[spans[-1].start] = span.start
             spans[-1] = replace(spans[-1], end=span.end)
         else:
             spans.append(span)
-    return View(view.text, tuple(spans)), seams
+    return View(view.text, tuple(spans)), new_wording_starts
 
 
 def _discarded_wording(span: Span, seam: int, edits: Sequence[Edit]) -> range:
@@ -128,10 +135,10 @@ def _discarded_wording(span: Span, seam: int, edits: Sequence[Edit]) -> range:
     return range(old_end, span.end)
 
 
-def _text_excluding(text: str, start: int, end: int, unused: Sequence[range]) -> str:
-    if not unused:
+def _text_excluding(text: str, start: int, end: int, discarded: Sequence[range]) -> str:
+    if not discarded:
         return text[start:end]
-    return "".join(text[at] for at in range(start, end) if not any(at in part for part in unused))
+    return "".join(text[at] for at in range(start, end) if not any(at in part for part in discarded))
 
 
 def _group_into_patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_Patch]:
@@ -150,7 +157,7 @@ def _group_into_patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_P
         if (
             not edit.text
             and 0 < first == last < len(spans)
-            and _joins_spaces(edit, *spans[first - 1 : last + 1])
+            and _joins_suggested_spaces(edit, *spans[first - 1 : last + 1])
         ):
             last += 1
         if patches and first < patches[-1].last:
@@ -161,7 +168,7 @@ def _group_into_patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_P
     return patches
 
 
-def _joins_spaces(deletion: Edit, before: Span, after: Span) -> bool:
+def _joins_suggested_spaces(deletion: Edit, before: Span, after: Span) -> bool:
     """Whether a deletion brings together two struck-out removals that both have a suggested space there.
 
     One offset can hold only one suggested space. So the second removal must be settled, which turns its space
@@ -190,7 +197,7 @@ def _edit_covers_only_marks(view: View, edit: Edit) -> bool:
     return not any(map(str.isalnum, view.text[edit.start : edit.end]))
 
 
-def _settle_capital(
+def _update_capital_after_edit(
     draft: Draft, place: Place, view: View, span: Span, edits: Sequence[Edit], partial: bool
 ) -> None:
     """Updates the next word's capital when an edit settles a suggested mark or removal.
@@ -216,7 +223,7 @@ def _settle_capital(
 
 
 def _remaining_suggestions(
-    suggestions: Sequence[Suggestion], view: View, patches: Sequence[_Patch], own_edits: Sequence[Edit]
+    suggestions: Sequence[Suggestion], view: View, patches: Sequence[_Patch], source_edits: Sequence[Edit]
 ) -> Iterator[Suggestion]:
     """Yields the suggestions that the edits did not touch, shifted to their offsets in the new text."""
     number = growth = 0
@@ -225,44 +232,48 @@ def _remaining_suggestions(
     for item in sorted(suggestions, key=lambda item: (item.start, bool(item.original))):
         # An insertion exactly at an edit's end is left for `_move_insertion` to place.
         passed = item.start if item.original else item.start - 1
-        while number < len(own_edits) and own_edits[number].end <= passed:
-            start, end, text = own_edits[number]
+        while number < len(source_edits) and source_edits[number].end <= passed:
+            start, end, text = source_edits[number]
             number, growth = number + 1, growth + len(text) - (end - start)
-        if number == len(own_edits) or max(item.start + 1, item.end) <= own_edits[number].start:
+        if number == len(source_edits) or max(item.start + 1, item.end) <= source_edits[number].start:
             yield shifted(item, growth)
         elif not item.original:
-            yield from _move_insertion(item, view, patches, own_edits, number, growth)
+            yield from _move_insertion(item, view, patches, source_edits, number, growth)
 
 
-def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit], own: str) -> Iterator[Check]:
+def _remaining_checks(
+    checks: Sequence[Check], source_edits: Sequence[Edit], source_text: str
+) -> Iterator[Check]:
     """Yields the checks at their new offsets, dropping any whose word or following gap was edited."""
-    growths = [0, *accumulate(len(text) - (end - start) for start, end, text in own_edits)]
+    growths = [0, *accumulate(len(text) - (end - start) for start, end, text in source_edits)]
     for check in checks:
         if check.revision:
             # A revision is about the turn and not about its first word, so no typing settles it.
-            length = len(own) + growths[-1]
+            length = len(source_text) + growths[-1]
             yield replace(check, start=min(check.start, length), end=min(check.end, length))
             continue
         if check.kind is CheckKind.SPEAKER:
-            yield from _resize_speaker_check(check, own_edits)
+            yield from _resize_speaker_check(check, source_edits)
             continue
         if check.kind is CheckKind.SPEECH:
-            yield from _move_speech_check(check, own_edits, own)
+            yield from _move_speech_check(check, source_edits, source_text)
             continue
-        number = bisect_left(own_edits, check.start, key=lambda edit: edit.end)
+        number = bisect_left(source_edits, check.start, key=lambda edit: edit.end)
         growth = growths[number]
-        if number == len(own_edits) or own_edits[number].start > check.end + 1:
+        if number == len(source_edits) or source_edits[number].start > check.end + 1:
             yield check.shifted(growth)
         elif check.kind is CheckKind.SENTENCE:
-            beyond = bisect_right(own_edits, check.end + 1, number, key=lambda edit: edit.start)
-            yield from _keep_if_respelt(check, own_edits[number:beyond], growth)
+            after_last_nearby = bisect_right(source_edits, check.end + 1, number, key=lambda edit: edit.start)
+            yield from _keep_check_if_only_respelt(check, source_edits[number:after_last_nearby], growth)
 
 
-def _move_speech_check(check: Check, own_edits: Sequence[Edit], own: str) -> Iterator[Check]:
+def _move_speech_check(check: Check, source_edits: Sequence[Edit], source_text: str) -> Iterator[Check]:
     """Yields a missing-speech check at its new offset, or nothing if the user typed words in its gap."""
     place = check.start
-    for low, high, text in own_edits:
-        is_in_gap = not any(map(str.isalnum, own[low : check.start] + own[check.start : high]))
+    for low, high, text in source_edits:
+        is_in_gap = not any(
+            map(str.isalnum, source_text[low : check.start] + source_text[check.start : high])
+        )
         if is_in_gap and any(map(str.isalnum, text)):
             return
         if low < check.start:
@@ -270,7 +281,7 @@ def _move_speech_check(check: Check, own_edits: Sequence[Edit], own: str) -> Ite
     yield check.shifted(place - check.start)
 
 
-def _keep_if_respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check]:
+def _keep_check_if_only_respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check]:
     """Keep a sentence check if the edits only changed the spelling of its word."""
     end = check.end + sum(len(text) - (high - low) for low, high, text in edits)
     if end > check.start and all(
@@ -279,10 +290,10 @@ def _keep_if_respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterat
         yield replace(check, start=check.start + growth, end=end + growth)
 
 
-def _resize_speaker_check(check: Check, own_edits: Sequence[Edit]) -> Iterator[Check]:
+def _resize_speaker_check(check: Check, source_edits: Sequence[Edit]) -> Iterator[Check]:
     """Yields a speaker check with its span adjusted for the edits, unless an edit crosses an end of it."""
     start, end = check.start, check.end
-    for low, high, text in own_edits:
+    for low, high, text in source_edits:
         if low < check.start < high or low < check.end < high:
             return
         growth = len(text) - (high - low)
@@ -298,7 +309,7 @@ def _move_insertion(
     item: Suggestion,
     view: View,
     patches: Sequence[_Patch],
-    own_edits: Sequence[Edit],
+    source_edits: Sequence[Edit],
     number: int,
     growth: int,
 ) -> Iterator[Suggestion]:
@@ -306,8 +317,8 @@ def _move_insertion(
 
     Nothing is yielded if the insertion lies inside the edit.
     """
-    while number < len(own_edits) and own_edits[number].start <= item.start:
-        patch, (start, end, text) = patches[number], own_edits[number]
+    while number < len(source_edits) and source_edits[number].start <= item.start:
+        patch, (start, end, text) = patches[number], source_edits[number]
         grown = growth + len(text) - (end - start)
         touched = view.spans[patch.first : patch.last]
         removals = [span.suggestion for span in touched if span.suggestion.replaces_words]

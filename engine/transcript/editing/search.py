@@ -36,10 +36,10 @@ class Query:
 
     def spans(self, blocks: Sequence[Block], features: Set[Feature]) -> list[tuple[int, int]]:
         """Returns the start and end offset of each match in the joined shown text of `blocks`."""
-        is_loose = self.over_marks and not _MARK.search(self.text)
-        pattern = self._compile_pattern(is_loose)
+        ignores_marks = self.over_marks and not _MARK.search(self.text)
+        pattern = self._compile_pattern(ignores_marks)
         found = [item.span() for item in pattern.finditer("".join(shown_text(b, features) for b in blocks))]
-        if not (is_loose and _ONE_SPACE.search(self.text) and any(map(_may_have_struck_words, blocks))):
+        if not (ignores_marks and _ONE_SPACE.search(self.text) and any(map(_may_have_struck_words, blocks))):
             return found
         unstruck = "".join(_text_without_struck_words(block, features) for block in blocks)
         merged: list[tuple[int, int]] = []
@@ -49,13 +49,13 @@ class Query:
         return merged
 
     @lru_cache(maxsize=4)  # noqa: B019 (a query is a small value, so keeping it alive is harmless)
-    def _compile_pattern(self, is_loose: bool) -> re.Pattern[str]:
+    def _compile_pattern(self, ignores_marks: bool) -> re.Pattern[str]:
         # Straight and curly apostrophes match each other, as do all kinds of space: they look alike on
         # screen.
         def pattern_for_character(char: str) -> str:
             return "['’]" if char in "'’" else r"\s" if char.isspace() else re.escape(char)
 
-        if is_loose:
+        if ignores_marks:
             body = r"\W+?".join(
                 "['’]?".join(map(pattern_for_character, word)) for word in _ONE_SPACE.split(self.text)
             )
@@ -108,12 +108,12 @@ def find_matches(document: Document, query: Query) -> list[Match]:
 def replace_matches(document: Document, matches: Sequence[Match], text: str | Sequence[str]) -> Change:
     """Replaces each match with `text`, as one undo step. `text` may be a list with one string per match."""
     edits: defaultdict[Place, list[Edit]] = defaultdict(list)
-    continued: set[Place] = set()
+    match_continues_after: set[Place] = set()
     for match, new in zip(matches, [text] * len(matches) if isinstance(text, str) else text, strict=True):
         (turn, first, start), (_, last, end) = match.start, match.end
         for index in range(first, last):
             edits[turn, index].append(Edit(start, len(document.view(turn, index).text), new))
-            continued.add((turn, index))
+            match_continues_after.add((turn, index))
             start, new = 0, ""
         edits[turn, last].append(Edit(start, end, new))
 
@@ -122,11 +122,11 @@ def replace_matches(document: Document, matches: Sequence[Match], text: str | Se
     run: list[Block] = []
     for place, found in edits.items():
         turn, index = place
-        is_partial = bool(run) or place in continued
+        is_partial = bool(run) or place in match_continues_after
         result = rewrite_block(draft, place, found, partial=is_partial, is_replace_all=len(matches) > 1)
         block = carry_anchors_through_edits(document.block(*place), result.block.text, result.edits, TYPED)
         run.append(replace(block, suggestions=result.block.suggestions, checks=result.block.checks))
-        if place not in continued:
+        if place not in match_continues_after:
             # If a match spans several blocks, join them so that the replacement lies in one block.
             first, block = index + 1 - len(run), run[0] if len(run) == 1 else join(run)
             after = cut_long_block(block) if len(block.text) > RECUT_LIMIT else (block,)

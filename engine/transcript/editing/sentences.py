@@ -35,7 +35,10 @@ _ANY_TEXT = regex.compile(r".+")
 
 @dataclass(frozen=True)
 class SurroundingText:
-    """The shown text of a block and of its two neighbours in the turn, as one string."""
+    """The shown text of a block and of its two neighbours in the turn, as one string.
+
+    `first` is the index of the first of those blocks, and `starts` has each block's offset in `text`.
+    """
 
     turn: int
     first: int
@@ -51,6 +54,7 @@ class SurroundingText:
         return cls(turn, blocks.start, starts, "".join(texts), document.conventions(turn))
 
     def offset(self, position: ViewPosition) -> int:
+        """Converts a position in one of the blocks to an offset in `text`."""
         return self.starts[position.block - self.first] + position.offset
 
     def words(self, start: ViewPosition, end: ViewPosition) -> list[regex.Match[str]]:
@@ -62,6 +66,7 @@ class SurroundingText:
         return chosen or [word for word in words if word.start() <= first][-1:]
 
     def edit_at(self, start: int, end: int, text: str) -> ViewEdit:
+        """Returns the edit that replaces `self.text[start:end]` with `text`."""
         # At a boundary between two blocks, put an insertion in the earlier block, with the preceding word.
         index = bisect_right(self.starts, start - (start == end)) - 1
         place, base = (self.turn, self.first + index), self.starts[index]
@@ -82,29 +87,37 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
     start, end = marks.span(1) if marks else (tokens[-1].end(),) * 2
     if mark is None and text[start:end] == "." and language.is_title(text[tokens[-1].start() : start]):
         return []
-    ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
+    had_end_mark, had_question_mark = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
     opener = language.question_opener
-    opened, due = opening_question_mark_offsets(text[:start], language)
+    existing_opener_at, missing_opener_at = opening_question_mark_offsets(text[:start], language)
     # Ending a sentence in the middle of a Spanish ¿…? question makes two questions.
-    parts_question = mark is None and opened is not None and not ended
+    splits_question = mark is None and existing_opener_at is not None and not had_end_mark
     if mark is None:
-        mark = "" if ended else "?" if parts_question else "."
+        mark = "" if had_end_mark else "?" if splits_question else "."
     space = language.space_for_question_mark(text) if mark in SPACED_MARKS else ""
     marking = around.edit_at(start, end, space + mark)
-    is_name = partial(_has_own_capital, document, marking[0])
-    next_opener = opener if parts_question else ""
-    view_edits = [*_edits_after_mark(around, tokens[-1].end(), mark, ended, next_opener, is_name), marking]
-    if mark == "?" and due is not None:
-        view_edits.append(around.edit_at(due, due, opener))
-    elif opened is not None and asked and mark != "?":
-        removal = around.edit_at(opened, opened + 1, "")
-        if not _is_suggested_sign(document, removal):
+    is_name = partial(_is_always_capitalised, document, marking[0])
+    next_opener = opener if splits_question else ""
+    view_edits = [
+        *_edits_after_mark(around, tokens[-1].end(), mark, had_end_mark, next_opener, is_name),
+        marking,
+    ]
+    if mark == "?" and missing_opener_at is not None:
+        view_edits.append(around.edit_at(missing_opener_at, missing_opener_at, opener))
+    elif existing_opener_at is not None and had_question_mark and mark != "?":
+        removal = around.edit_at(existing_opener_at, existing_opener_at + 1, "")
+        if not _deletes_suggested_opener(document, removal):
             view_edits.append(removal)
     return view_edits
 
 
 def _edits_after_mark(
-    around: SurroundingText, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
+    around: SurroundingText,
+    offset: int,
+    mark: str,
+    had_end_mark: bool,
+    opener: str,
+    is_name: Callable[[str], bool],
 ) -> Iterator[ViewEdit]:
     """Yields the edits that a new mark requires in the text after it.
 
@@ -112,19 +125,19 @@ def _edits_after_mark(
     with a space if the sentence now continues.
     """
     text, language, ends = around.text, around.language, mark in SENTENCE_ENDS
-    if (ends or ended) and (following := _NEXT_LETTER.match(text, offset)):
+    if (ends or had_end_mark) and (following := _NEXT_LETTER.match(text, offset)):
         first = language.sentence_capital_offset(text, following.start(1))
         initial = language.initial_letters(text[first : first + 2])
         after, wanted = first + len(initial), opener + initial.upper() if ends else initial.lower()
         word = "".join(takewhile(str.isalpha, text[first:]))
-        is_own = text[after : after + 1].isupper() or language.always_capital.match(text, first)
-        if wanted != initial and (ends or not (is_own or is_name(word))):
+        keeps_capital = text[after : after + 1].isupper() or language.always_capital.match(text, first)
+        if wanted != initial and (ends or not (keeps_capital or is_name(word))):
             yield around.edit_at(first, after, wanted)
         if not ends and following[0].startswith("\n"):
             yield around.edit_at(following.start(), following.start() + 1, " ")
 
 
-def _has_own_capital(document: Document, gap: ViewPosition, word: str) -> bool:
+def _is_always_capitalised(document: Document, gap: ViewPosition, word: str) -> bool:
     """Whether `word`, which follows `gap`, is always capitalised, as a name or a German noun is.
 
     It is if Restore flagged it so. Otherwise the transcript must never have it in lower case, and must have
@@ -140,8 +153,11 @@ def _has_own_capital(document: Document, gap: ViewPosition, word: str) -> bool:
     return language.capital_nouns or regex.search(rf"\p{{Ll}}{{2}},? {word}\b", text) is not None
 
 
-def _is_suggested_sign(document: Document, view_edit: ViewEdit) -> bool:
-    """Whether the ¿ that the edit would delete is a suggestion, which goes with its question mark anyway."""
+def _deletes_suggested_opener(document: Document, view_edit: ViewEdit) -> bool:
+    """Whether the ¿ that the edit would delete is only a suggestion.
+
+    Such a ¿ needs no edit, because it is rejected along with its question mark.
+    """
     start, end, _ = view_edit
     return any(
         (span.start, span.end) == (start.offset, end.offset) for span in document.view(*start[:2]).spans
@@ -186,7 +202,7 @@ class AllCapsWords:
 
     @property
     def context(self) -> str:
-        """The surrounding text in lower case, with offsets unchanged. An engine looks for names in it."""
+        """The surrounding text in lower case, with offsets unchanged, for an engine to find names in."""
         return _lower_keeping_length(self.around.text)
 
     def lowered(self) -> list[ViewEdit]:

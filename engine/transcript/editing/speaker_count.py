@@ -1,4 +1,4 @@
-"""Answering a count check, which asks of two voices "Is this one person or two?"."""
+"""Answers a speaker-count check, which plays two voices and asks "Is this one person or two?"."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,20 +21,20 @@ from engine.transcript.timing import timed_words, word_spoken_at
 
 
 def compared_speakers(document: Document, stop: Stop) -> tuple[str | None, str | None]:
-    """The speakers that a count check's two voices now have. They are the same if shown as one person."""
+    """Returns the current speakers of the check's two voices. Both may be the same speaker."""
     assert stop.check and stop.check.voices
     return speaker_at(document.turns, stop.check.voices.first_sample), document.turns[stop.turn].speaker
 
 
 def change_speaker_count(document: Document, stop: Stop) -> Change:
-    """Settle a count check against what is shown: make two speakers one, or one speaker two."""
+    """Merges the speakers of the check's two voices or, if they have one speaker, splits it in two."""
     assert stop.check and stop.check.voices
     voices, (first, second) = stop.check.voices, compared_speakers(document, stop)
     if first == second or first is None or second is None:
-        turns = tuple(_turns_with_second_voice_apart(document, stop, voices))
+        turns = tuple(_turns_with_second_voice_as_new_speaker(document, stop, voices))
         change = adopt_diarized_turns(document, replace(document.transcript, turns=turns), "Split Speaker")
     else:
-        # A name that the user gave outlasts a placeholder such as "Speaker 2".
+        # The merged speaker keeps a name that the user gave, rather than a placeholder such as "Speaker 2".
         keeps_second = NUMBERED.fullmatch(first) and not NUMBERED.fullmatch(second)
         change = rename_speaker(document, *((first, second) if keeps_second else (second, first)))
     changed = Document(document.transcript)
@@ -44,8 +44,13 @@ def change_speaker_count(document: Document, stop: Stop) -> Change:
     return Change(change.label, change.splices, stop.position, caret, kind=ChangeKind.PASSAGE_REASSIGNED)
 
 
-def _turns_with_second_voice_apart(document: Document, stop: Stop, voices: VoicePair) -> Iterator[Turn]:
-    """The turns with the second voice's passages given to a new speaker, except what the user has set."""
+def _turns_with_second_voice_as_new_speaker(
+    document: Document, stop: Stop, voices: VoicePair
+) -> Iterator[Turn]:
+    """Yields the turns with the second voice's words given to a new speaker.
+
+    Words whose speaker the user has set stay with that speaker.
+    """
     old, new = document.turns[stop.turn].speaker, next(unused_numbered_names(speaker_names(document)))
     for number, turn in enumerate(document.turns):
         earliest, latest = turn.begins or 0, turn.ends or inf

@@ -65,7 +65,7 @@ def add_speaker(document: Document, name: str) -> Change:
 
 
 def rename_speaker(document: Document, old: str | None, new: str) -> Change:
-    """Rename everywhere. If `new` is taken, the two speakers are merged."""
+    """Renames a speaker in every turn. If another speaker is already called `new`, the two are merged."""
     renamed_turns = {
         index: replace(turn.without_speaker_checks(lambda check: bool(check.proposed_name)), speaker=new)
         for index, turn in enumerate(document.turns)
@@ -119,28 +119,39 @@ def alternate_speakers(document: Document, turn: int, first: str, second: str) -
 
 
 def _merge_guessed_turns(document: Document, old: str | None, new: str) -> tuple[Splice, ...]:
-    """Merge two speakers that diarization wrongly split, rejoining their turns and dropping the checks.
+    """Returns splices that merge the speaker `old` into `new`, where diarization took one person for two.
 
-    The result is empty if diarization chose none of the old speaker's turns.
+    Adjacent turns of the two are joined again, and the speaker checks that the merge answers are dropped. The
+    result is empty if diarization assigned none of the turns of `old`.
     """
     if not any(turn.is_guess and turn.speaker == old for turn in document.turns):
         return ()
 
-    def is_answered(turn: Turn, check: Check) -> bool:
-        """The merge answers no count check but the one that compares these very speakers."""
+    def is_answered_by_merge(turn: Turn, check: Check) -> bool:
+        """Whether the merge answers this speaker check.
+
+        It answers all of them, except a "one person or two?" check on a different pair of speakers.
+        """
         pair = check.voices
         return not pair or {turn.speaker, speaker_at(document.turns, pair.first_sample)} == {old, new}
 
-    made: list[Turn] = []
-    for before, turn in zip([None, *document.turns], document.turns, strict=False):
-        own = turn
+    merged_turns: list[Turn] = []
+    for previous, turn in zip([None, *document.turns], document.turns, strict=False):
+        relabelled = turn
         if turn.speaker in (old, new):
-            own = replace(turn.without_speaker_checks(partial(is_answered, turn)), speaker=new)
-        was_cut = (
-            before and before.is_guess and turn.is_guess and {before.speaker, turn.speaker} == {old, new}
+            relabelled = replace(
+                turn.without_speaker_checks(partial(is_answered_by_merge, turn)), speaker=new
+            )
+        was_split_by_diarization = (
+            previous
+            and previous.is_guess
+            and turn.is_guess
+            and {previous.speaker, turn.speaker} == {old, new}
         )
-        made.append(concatenate_turns((made.pop(), own)) if was_cut else own)
-    return (TurnSplice(0, tuple(document.turns), tuple(made)),)
+        merged_turns.append(
+            concatenate_turns((merged_turns.pop(), relabelled)) if was_split_by_diarization else relabelled
+        )
+    return (TurnSplice(0, tuple(document.turns), tuple(merged_turns)),)
 
 
 def _has_words_before(turn: Turn, position: Position) -> bool:
@@ -188,17 +199,18 @@ def settle_speaker_check(document: Document, stop: Stop, speaker: str | None) ->
     assert isinstance(splice, TurnSplice)
     first, end, pieces = number, number + 1, list(splice.after)
     if end < len(document.turns) and pieces[-1].speaker == speaker == document.turns[end].speaker:
-        pieces[-1], end = _joined_keeping_guesses(pieces[-1], document.turns[end]), end + 1
+        pieces[-1], end = _join_keeping_guess_status(pieces[-1], document.turns[end]), end + 1
     caret = change.caret_after
     if first and pieces[0].speaker == speaker == document.turns[first - 1].speaker:
         first, earlier = first - 1, document.turns[first - 1]
-        pieces[0] = _joined_keeping_guesses(earlier, pieces[0])
+        pieces[0] = _join_keeping_guess_status(earlier, pieces[0])
         caret = Position(first, len(pieces[0].blocks) - 1, len(pieces[0].blocks[-1].text))
     splice = TurnSplice(first, tuple(document.turns[first:end]), tuple(pieces))
     return Change("Correct Speaker", (splice,), stop.position, caret, kind=ChangeKind.PASSAGE_REASSIGNED)
 
 
 def _with_passage_confirmed(document: Document, stop: Stop) -> Turn:
+    """Returns the stop's turn without the stop's check, and with that passage's speaker confirmed."""
     turn = document.turns[stop.turn]
     blocks = list(turn.blocks)
     block = blocks[stop.block]
@@ -208,8 +220,11 @@ def _with_passage_confirmed(document: Document, stop: Stop) -> Turn:
     return replace(turn, blocks=tuple(blocks), confirmed=confirmed)
 
 
-def _joined_keeping_guesses(*turns: Turn) -> Turn:
-    """Join turns of one speaker, so that words that were guessed stay so and words that were set stay so."""
+def _join_keeping_guess_status(*turns: Turn) -> Turn:
+    """Joins turns of one speaker, and keeps track of which words' speaker is only a guess.
+
+    If any turn is a guess, the joined turn is one too, with the other turns' times marked as confirmed.
+    """
     joined = concatenate_turns(turns)
     if not any(turn.is_guess for turn in turns):
         return joined

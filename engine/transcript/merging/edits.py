@@ -15,13 +15,17 @@ from engine.transcript.suggestion import State, Suggestion
 
 
 def with_edits(turns: Sequence[Turn], comparison: Comparison) -> list[Turn]:
+    """Returns the turns with the colleague's changes of words and paragraph breaks as pending edits."""
     return _EditMaker(turns, comparison).edited_turns()
 
 
 class _EditMaker:
     def __init__(self, turns: Sequence[Turn], comparison: Comparison) -> None:
         self._turns, self._comparison = list(turns), comparison
-        self._ours, self._theirs = words_of(turns, comparison.features), comparison.returned.words
+        self._current_words, self._returned_words = (
+            words_of(turns, comparison.features),
+            comparison.returned.words,
+        )
         self._shown_turn = cache(lambda number: ShownTurn(self._turns[number], comparison.features))
         self._rewordings: defaultdict[int, list[Rewording]] = defaultdict(list)
         self._added_after: defaultdict[int, list[Turn]] = defaultdict(list)
@@ -41,12 +45,15 @@ class _EditMaker:
     def _merge_words(self, region: ChangedRegion) -> None:
         """Records a `Rewording` for each turn that the changed region touches."""
         pseudonym_map = self._comparison.pseudonym_map
-        old, new = words_in_range(self._ours, region.ours), words_in_range(self._theirs, region.theirs)
+        old, new = (
+            words_in_range(self._current_words, region.current),
+            words_in_range(self._returned_words, region.returned),
+        )
         if pseudonym_map.with_real_names(text_of(new), region.swaps) == text_of(old):
             return
-        before, after = _words_around_range(self._ours, region.ours)
-        their_before, their_after = _words_around_range(self._theirs, region.theirs)
-        author = _author_of(new or filter(None, (their_before, their_after)))
+        before, after = _words_around_range(self._current_words, region.current)
+        returned_before, returned_after = _words_around_range(self._returned_words, region.returned)
+        author = _joined_author_names(new or filter(None, (returned_before, returned_after)))
         author = author or self._comparison.untracked_author
         for turn, words in self._new_words_by_turn(region, author).items():
             start, end = 0, len(self._shown_turn(turn).text.rstrip())
@@ -56,71 +63,81 @@ class _EditMaker:
             if after and after.turn == turn:
                 end = after.start
                 if words or start:
-                    text += their_after.gap if their_after else " "
-            item = Rewording(start, end, text, _author_of(words) or author, region.is_conflict)
+                    text += returned_after.gap if returned_after else " "
+            item = Rewording(start, end, text, _joined_author_names(words) or author, region.is_conflict)
             self._rewordings[turn].append(item)
 
     def _new_words_by_turn(self, region: ChangedRegion, author: str) -> dict[int, list[Word]]:
-        """Shares a region's new words among the turns that it touches, and makes new turns of the rest."""
-        before, after = _words_around_range(self._ours, region.ours)
-        their_before, their_after = _words_around_range(self._theirs, region.theirs)
-        shares: dict[int, list[Word]] = {word.turn: [] for word in words_in_range(self._ours, region.ours)}
+        """Returns the region's new words for each existing turn, and adds new turns for any other words."""
+        before, after = _words_around_range(self._current_words, region.current)
+        returned_before, returned_after = _words_around_range(self._returned_words, region.returned)
+        words_by_turn: dict[int, list[Word]] = {
+            word.turn: [] for word in words_in_range(self._current_words, region.current)
+        }
         latest, limit = before.turn if before else -1, after.turn if after else len(self._turns)
-        new, closing = list(words_in_range(self._theirs, region.theirs)), list[Word]()
+        new, closing = list(words_in_range(self._returned_words, region.returned)), list[Word]()
         # If the region ends in mid-paragraph, that paragraph's first words go to the following turn.
         openings = [at for at, word in enumerate(new) if word.gap == "\n"]
-        if openings and after and their_after and their_after.gap != "\n":
+        if openings and after and returned_after and returned_after.gap != "\n":
             new, closing = new[: openings[-1]], new[openings[-1] :]
         is_within_turn = latest == limit
-        for their_turn, group in groupby(new, key=lambda word: word.turn):
+        for returned_turn, group in groupby(new, key=lambda word: word.turn):
             words = list(group)
-            speaker = self._comparison.real_speaker(words[0].speaker)
-            free = range(latest + 1, limit)
-            fitting = [turn for turn in free if self._turns[turn].speaker == speaker]
-            fitting += (turn for turn in free if turn in shares)
-            goes_on = their_before and their_before.turn == their_turn
-            if before and (goes_on or (is_within_turn and speaker == before.speaker)):
+            speaker = self._comparison.real_speaker_name(words[0].speaker)
+            turns_between = range(latest + 1, limit)
+            candidate_turns = [turn for turn in turns_between if self._turns[turn].speaker == speaker]
+            candidate_turns += (turn for turn in turns_between if turn in words_by_turn)
+            continues_previous_turn = returned_before and returned_before.turn == returned_turn
+            if before and (continues_previous_turn or (is_within_turn and speaker == before.speaker)):
                 latest = before.turn
-            elif after and their_after and their_after.turn == their_turn:
+            elif after and returned_after and returned_after.turn == returned_turn:
                 latest = after.turn
-            elif fitting:
-                turn = self._turns[latest := fitting[0]]
+            elif candidate_turns:
+                turn = self._turns[latest := candidate_turns[0]]
                 if turn.speaker != speaker and not region.is_conflict:
                     self._turns[latest] = revise_turn(turn, author, speaker=speaker, is_guess=False)
             else:
-                self._add_turn(words, latest, limit, _author_of(words) or author)
+                self._add_turn(words, latest, limit, _joined_author_names(words) or author)
                 continue
-            shares.setdefault(latest, []).extend(words)
+            words_by_turn.setdefault(latest, []).extend(words)
         if closing:
-            shares.setdefault(limit, []).extend(closing)
-        return shares
+            words_by_turn.setdefault(limit, []).extend(closing)
+        return words_by_turn
 
     def _add_turn(self, words: Sequence[Word], previous: int, following: int, author: str) -> None:
         """Adds a turn after the turn `previous`, unless an earlier merge did and the user rejected it."""
         text = self._comparison.pseudonym_map.with_real_names(text_of(words))
         edit = Suggestion(Feature.EDITS, 0, "", text, 1.0, author=author)
         rejected = Block("", (edit.at(0, State.REJECTED),))
-        if not any(rejected in own.blocks for own in self._turns[previous + 1 : following]):
-            speaker = self._comparison.real_speaker(words[0].speaker)
+        if not any(rejected in other.blocks for other in self._turns[previous + 1 : following]):
+            speaker = self._comparison.real_speaker_name(words[0].speaker)
             self._added_after[previous].append(Turn(speaker, (Block("", (edit,)),)))
 
     def _merge_paragraph_breaks(self) -> None:
         """Records the paragraph breaks that were added or removed between two unchanged words."""
-        for earlier, kept in pairwise(self._comparison.kept):
-            if earlier != (kept.theirs - 1, kept.sent - 1, kept.ours - 1):
+        for earlier, unchanged in pairwise(self._comparison.unchanged_words):
+            if earlier != (unchanged.returned - 1, unchanged.sent - 1, unchanged.current - 1):
                 continue
-            theirs = self._theirs[kept.theirs]
-            previous, ours = self._ours[earlier.ours], self._ours[kept.ours]
-            was_break = self._comparison.sent.words[kept.sent].gap == "\n"
-            if previous.turn == ours.turn and (theirs.gap == "\n") != was_break == (ours.gap == "\n"):
-                author = theirs.author or self._comparison.untracked_author
-                self._rewordings[ours.turn].append(Rewording(previous.end, ours.start, theirs.gap, author))
+            returned_word = self._returned_words[unchanged.returned]
+            previous, current_word = (
+                self._current_words[earlier.current],
+                self._current_words[unchanged.current],
+            )
+            was_break = self._comparison.sent.words[unchanged.sent].gap == "\n"
+            if previous.turn == current_word.turn and (returned_word.gap == "\n") != was_break == (
+                current_word.gap == "\n"
+            ):
+                author = returned_word.author or self._comparison.untracked_author
+                self._rewordings[current_word.turn].append(
+                    Rewording(previous.end, current_word.start, returned_word.gap, author)
+                )
 
 
 def _words_around_range(words: Sequence[Word], indices: range) -> tuple[Word | None, Word | None]:
+    """Returns the word just before the range and the word just after it, or None where there is none."""
     before = words[indices.start - 1] if indices.start else None
     return before, words[indices.stop] if indices.stop < len(words) else None
 
 
-def _author_of(words: Iterable[Word]) -> str:
+def _joined_author_names(words: Iterable[Word]) -> str:
     return ", ".join(dict.fromkeys(word.author for word in words if word.author))

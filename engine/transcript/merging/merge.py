@@ -38,6 +38,7 @@ class Merged:
 
 
 def merge(transcript: Transcript, comparison: Comparison) -> Merged:
+    """Merges the colleague's speakers, words, headings, comments and title into the transcript."""
     turns = with_edits(with_speakers(transcript.turns, comparison), comparison)
     turns = with_revised_headings(turns, comparison)
     turns = with_comments(

@@ -52,9 +52,10 @@ class ShownTurn:
         self._starts = sorted([0, *(start for start, _ in words)])
         self._ends = sorted([*(end for _, end in words), len(self._block.text)])
         live = (item for item in self._block.suggestions if item.state is not State.REJECTED)
-        self._over_words = [item for item in live if item.replaces_words]
+        self._word_suggestions = [item for item in live if item.replaces_words]
 
     def source_range(self, start: int, end: int) -> tuple[int, int]:
+        """Converts a range of the exported text to a range of the source text."""
         low, high = self._view.source_span(start, end)
         return max(min(low, high), 0), high
 
@@ -79,9 +80,9 @@ class ShownTurn:
         if whole == block:
             return self._turn
         passages: list[Suggestion | Check | Comment] = [*edits, *checks, *whole.comments]
-        uncut = [(item.start, item.end) for item in passages]
+        unsplittable_ranges = [(item.start, item.end) for item in passages]
         edges = accumulate(len(item.text) for item in self._turn.blocks[:-1])
-        kept = [edge for edge in edges if not any(start < edge < end for start, end in uncut)]
+        kept = [edge for edge in edges if not any(start < edge < end for start, end in unsplittable_ranges)]
         return replace(self._turn, blocks=split_block(whole, kept))
 
     def _group_rewordings(self, rewordings: Iterable[Rewording]) -> list[_RewordingGroup]:
@@ -89,11 +90,13 @@ class ShownTurn:
         for item in map(self._trim_unchanged_ends, sorted(rewordings)):
             if self.text[item.start : item.end] == item.text:
                 continue
-            group = self._widen_until_exact(_RewordingGroup(*self._initial_source_range(item), [item]))
+            group = self._widen_to_cover_rewordings(
+                _RewordingGroup(*self._initial_source_range(item), [item])
+            )
             while groups and groups[-1].end > group.start:
                 last = groups.pop()
                 start, end = min(last.start, group.start), max(last.end, group.end)
-                group = self._widen_until_exact(
+                group = self._widen_to_cover_rewordings(
                     _RewordingGroup(start, end, last.rewordings + group.rewordings)
                 )
             groups.append(group)
@@ -130,16 +133,19 @@ class ShownTurn:
             end = word.end()
         return self.source_range(start, end) if start < end else (0, len(self._block.text))
 
-    def _widen_until_exact(self, group: _RewordingGroup) -> _RewordingGroup:
+    def _widen_to_cover_rewordings(self, group: _RewordingGroup) -> _RewordingGroup:
         """Widens the range word by word until it covers the rewordings and splits no other suggestion."""
         start, end, length = group.start, group.end, len(self._block.text)
         while (start, end) != (0, length):
             edit = self._make_edit(_RewordingGroup(start, end, group.rewordings))
             low, high = self._shown_range(edit)
-            near = [item for item in self._over_words if item.start <= end and start <= item.end]
-            needs_left = low > group.rewordings[0].start or any(_covers_start(it, edit) for it in near)
-            needs_right = high < group.rewordings[-1].end or any(_covers_end(it, edit) for it in near)
-            # Widen an empty range, or one that an earlier edit has, since this edit would replace that.
+            near = [item for item in self._word_suggestions if item.start <= end and start <= item.end]
+            needs_left = low > group.rewordings[0].start or any(
+                _straddles_edit_start(it, edit) for it in near
+            )
+            needs_right = high < group.rewordings[-1].end or any(_straddles_edit_end(it, edit) for it in near)
+            # Widen the range if it is empty. Also widen it if an earlier edit has exactly the same range,
+            # since this edit would then overwrite that one.
             needs_either = start == end or any(item.order == edit.order for item in near)
             if start and (needs_left or (needs_either and end == length)):
                 start = self._starts[bisect_left(self._starts, start) - 1]
@@ -179,11 +185,11 @@ class ShownTurn:
         return edit.start + shift(first), edit.end + shift(last)
 
 
-def _covers_start(other: Suggestion, edit: Suggestion) -> bool:
+def _straddles_edit_start(other: Suggestion, edit: Suggestion) -> bool:
     return other.order < edit.order and other.start <= edit.start < other.end
 
 
-def _covers_end(other: Suggestion, edit: Suggestion) -> bool:
+def _straddles_edit_end(other: Suggestion, edit: Suggestion) -> bool:
     """Whether `other` extends past the edit's end, or hides a space there that the edit would reveal."""
     hides_space = (
         other.end == edit.end and bool(edit.proposed) and not (other.proposed or other.takes_gap_before)

@@ -11,8 +11,8 @@ from engine.text.words import change_letter_case
 Swaps = list[tuple[str, str]]
 """Pairs of a pseudonym and the real name that it replaced at one place in the text."""
 
-_LONGEST_NAME = 120
-_MOST_IN_A_ROW = 4
+_MAX_NAME_LENGTH = 120
+_MAX_PSEUDONYMS_PER_PASSAGE = 4
 _MIN_SIMILARITY = 75
 """The lowest similarity, in percent, between a name in the text and part of a listed name."""
 
@@ -29,6 +29,7 @@ class PseudonymMap:
         self._pattern = re.compile(rf"(?<!\w)({choices})(?!\w)")
 
     def __contains__(self, text: str) -> bool:
+        """Whether the text contains a pseudonym."""
         return self._pattern.search(text) is not None
 
     def differs_only_by_listed_names(self, exported: str, real: str) -> bool:
@@ -45,9 +46,11 @@ class PseudonymMap:
     def _find_swaps(self, exported: str, real: str) -> Swaps:
         """Returns the swaps that turn `real` into `exported`, or none if the texts differ in other ways."""
         parts = self._pattern.split(exported)
-        if not 0 < len(parts) // 2 <= _MOST_IN_A_ROW:
+        if not 0 < len(parts) // 2 <= _MAX_PSEUDONYMS_PER_PASSAGE:
             return []
-        match = re.fullmatch(f"(.{{1,{_LONGEST_NAME}}}?)".join(map(re.escape, parts[::2])), real, re.DOTALL)
+        match = re.fullmatch(
+            f"(.{{1,{_MAX_NAME_LENGTH}}}?)".join(map(re.escape, parts[::2])), real, re.DOTALL
+        )
         return list(zip(parts[1::2], match.groups(), strict=True)) if match else []
 
     def learn(self, exported: str, real: str) -> Swaps:
@@ -58,7 +61,11 @@ class PseudonymMap:
         return swaps
 
     def with_real_names(self, text: str, swaps: Sequence[tuple[str, str]] = ()) -> str:
-        """Replaces pseudonyms with the names in `swaps`, in order, or else with each name's usual form."""
+        """Replaces the pseudonyms in `text` with real names.
+
+        The names in `swaps` are used first, in order. Any other pseudonym gets the name that it most often
+        replaced, or else its first listed name.
+        """
         unused = list(swaps)
 
         def real_name(found: re.Match[str]) -> str:

@@ -35,64 +35,75 @@ def guess_exported_version(
         (corresponding_index(runs, at), heading)
         for at, heading in file.headings
         if heading in known
-        or any(pseudonym_map.differs_only_by_listed_names(heading.text, own.text) for own in known)
+        or any(pseudonym_map.differs_only_by_listed_names(heading.text, other.text) for other in known)
     ]
-    own_remarks = [remark for remark in file.remarks if remark.author is None]
-    return Version(words, own_remarks, headings, file.title)
+    user_remarks = [remark for remark in file.remarks if remark.author is None]
+    return Version(words, user_remarks, headings, file.title)
 
 
 def _guess_exported_words(
     now: Transcript,
     opened: Transcript,
     features: Set[Feature],
-    theirs: Sequence[Word],
+    file_words: Sequence[Word],
     pseudonym_map: PseudonymMap,
 ) -> list[Word]:
-    """Returns the transcript's words, but the file's for pseudonyms and for the user's later edits."""
-    ours, source = words_of(now.turns, features), words_of(opened.turns, features)
+    """Returns the words that the export probably had.
+
+    They are the transcript's current words, except where the file has a pseudonym or the user has edited
+    since the export. There they are the file's words.
+    """
+    current_words, source = words_of(now.turns, features), words_of(opened.turns, features)
     undecided = words_of(list(_turns_before_review(now.turns)), features)
-    as_undecided = _gaps_where_versions_agree(
-        [word.text for word in theirs], [word.text for word in undecided]
+    agrees_with_unreviewed = _gaps_where_versions_agree(
+        [word.text for word in file_words], [word.text for word in undecided]
     )
-    letters = [[letters_of(word.text) for word in words] for words in (theirs, source)]
-    as_opened = _gaps_where_versions_agree(*letters)
+    letters = [[letters_of(word.text) for word in words] for words in (file_words, source)]
+    agrees_with_opened = _gaps_where_versions_agree(*letters)
     opened_speakers = {at: source[other].speaker for at, other in matching_pairs(*letters)}
-    runs = align_versions(ours, theirs)
+    runs = align_versions(current_words, file_words)
     labels: defaultdict[str | None, Counter[str | None]] = defaultdict(Counter)
     for run in (run for run in runs if run.is_same):
-        for own, at in zip(run.first, run.second, strict=True):
-            labels[ours[own].speaker][theirs[at].speaker] += 1
+        for current_index, at in zip(run.first, run.second, strict=True):
+            labels[current_words[current_index].speaker][file_words[at].speaker] += 1
 
-    def as_sent(word: Word) -> Word:
+    def with_exported_speaker(word: Word) -> Word:
         label = labels[word.speaker].most_common(1)[0][0] if labels[word.speaker] else None
         return word._replace(speaker=label) if label and label in pseudonym_map else word
 
     sent: list[Word] = []
     for run in runs:
-        own_words, their_words = [ours[at] for at in run.first], [theirs[at] for at in run.second]
+        run_current_words, run_file_words = (
+            [current_words[at] for at in run.first],
+            [file_words[at] for at in run.second],
+        )
         if run.is_same:
-            for word, at in zip(own_words, run.second, strict=True):
-                other = theirs[at]
+            for word, at in zip(run_current_words, run.second, strict=True):
+                other = file_words[at]
                 is_users_change = at in opened_speakers and opened_speakers[at] == other.speaker
-                word = other._replace(gap=word.gap) if is_users_change else as_sent(word)
+                word = other._replace(gap=word.gap) if is_users_change else with_exported_speaker(word)
                 # The table layout starts a row, and so a turn, wherever it has a timestamp.
                 opens_row = (
-                    at and other.turn != theirs[at - 1].turn and other.speaker == theirs[at - 1].speaker
+                    at
+                    and other.turn != file_words[at - 1].turn
+                    and other.speaker == file_words[at - 1].speaker
                 )
                 sent.append(word._replace(gap=other.gap if opens_row else word.gap, turn=other.turn))
             continue
-        own_text, their_text = text_of(own_words), text_of(their_words)
+        current_text, file_text = text_of(run_current_words), text_of(run_file_words)
         places = range(run.second.start, run.second.stop + 1)
-        is_typed_since = letters_of(own_text) != letters_of(their_text) and as_opened.issuperset(places)
+        is_typed_since = letters_of(current_text) != letters_of(file_text) and agrees_with_opened.issuperset(
+            places
+        )
         if (
             is_typed_since
-            or as_undecided.issuperset(places)
-            or pseudonym_map.differs_only_by_listed_names(their_text, own_text)
+            or agrees_with_unreviewed.issuperset(places)
+            or pseudonym_map.differs_only_by_listed_names(file_text, current_text)
         ):
-            sent += their_words
+            sent += run_file_words
         else:
-            turn = theirs[min(run.second.start, len(theirs) - 1)].turn if theirs else 0
-            sent += (as_sent(word)._replace(turn=turn) for word in own_words)
+            turn = file_words[min(run.second.start, len(file_words) - 1)].turn if file_words else 0
+            sent += (with_exported_speaker(word)._replace(turn=turn) for word in run_current_words)
     return sent
 
 
@@ -109,8 +120,8 @@ def _turns_before_review(turns: Sequence[Turn]) -> Iterator[Turn]:
     for turn in turns:
         blocks = []
         for block in turn.blocks:
-            own = (item for item in block.suggestions if item.feature is not Feature.EDITS)
+            restored = (item for item in block.suggestions if item.feature is not Feature.EDITS)
             blocks.append(
-                replace(block, suggestions=tuple(item.at(item.start, State.PENDING) for item in own))
+                replace(block, suggestions=tuple(item.at(item.start, State.PENDING) for item in restored))
             )
         yield replace(turn, blocks=tuple(blocks))

@@ -29,7 +29,7 @@ class Word(NamedTuple):
     author: str | None = None
     """The author of a tracked change in the word, or of a tracked deletion next to it."""
     author_above: str | None = None
-    """For a paragraph's first word, the author of a tracked change in the label or heading above it."""
+    """For a paragraph's first word: who made a tracked change in the label or heading above it."""
 
     @property
     def end(self) -> int:

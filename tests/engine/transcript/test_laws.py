@@ -19,7 +19,7 @@ from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.fitting import drop_what_does_not_fit
 from engine.transcript.model import Block, Position
 from engine.transcript.places import end_of_turn
-from engine.transcript.revisions import and_decide_revisions
+from engine.transcript.revisions import with_revisions_decided
 from engine.transcript.suggestion import State
 from engine.transcript.view import render, shown_text, suggestions_in_effect
 from tests.engine.transcript import generators as some
@@ -232,7 +232,7 @@ def test_accepting_all_shows_what_accepting_a_selection_of_everything_does(doc, 
 
 @law
 def test_rejecting_everything_gives_back_the_opened_text(doc, chance):
-    doc.apply(and_decide_revisions(doc, Change("Undo Splits", ()), State.REJECTED))
+    doc.apply(with_revisions_decided(doc, Change("Undo Splits", ()), State.REJECTED))
     source = "|".join(turn.text for turn in doc.turns)
     for _ in range(4):
         doc.apply(some.some_decision(chance, doc))
