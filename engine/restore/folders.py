@@ -67,7 +67,7 @@ class EngineFolder:
 
     @cached_property
     def others(self) -> dict[str, "EngineFolder"]:
-        """The bundled engines that restore the languages which this one lacks, by language code."""
+        """The bundled engine to use for each language that this engine lacks, by language code."""
         if not (isinstance(self.manifest, Manifest) and self.manifest.others):
             return {}
         other, own = EngineFolder.of(self.manifest.others), {record.code for record in self.records}

@@ -42,20 +42,20 @@ class KnownLanguages:
         A user-trained engine may be for a dialect, or for a language that the detector doesn't know. Such an
         engine accepts any text, unless its lexicon shows that the text is in another language.
         """
-        own = self.rules_for_language(code)
-        if code == own.code:
+        language = self.rules_for_language(code)
+        if code == language.code:
             return True
-        if own is ENGLISH or len(self.records) > 1 or self.lexicon is None:
+        if language is ENGLISH or len(self.records) > 1 or self.lexicon is None:
             return False
         if code == (detected_as := excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess):
             return True
         spans = find_words(text[:_SAMPLE_CHARACTERS])
         words = [text[start:end] for start, end in spans if end - start <= LONGEST_WORD]
-        if sum(kind_of(word, own.script) is WordKind.FOREIGN for word in words) > len(words) / 2:
+        if sum(kind_of(word, language.script) is WordKind.FOREIGN for word in words) > len(words) / 2:
             return False
-        # Accept a text that is too short to test, but only if the detector doesn't know the engine's
-        # language.
-        is_too_short = len(words) < _MIN_WORDS and detected_as != own.code
+        # A text that is too short for the lexicon test is accepted, unless the detector can recognise the
+        # engine's language. In that case `code` already shows that the text is in another.
+        is_too_short = len(words) < _MIN_WORDS and detected_as != language.code
         if is_too_short or sum(map(len, words)) < len(text[:_SAMPLE_CHARACTERS]) / 2:
             return True
         common = sum(self.lexicon.zipf.get(key_of(word), 0) >= _COMMON_ZIPF for word in words)
@@ -107,5 +107,5 @@ def language_warnings(words: WordTable) -> tuple[str, ...]:
     if not other_script and (len(zipf) < _MIN_WORDS or np.mean(zipf >= _COMMON_ZIPF) > _MIN_COMMON_SHARE):
         return ()
     name = words.language.name
-    own = f"{name}, the model's language" if name else "the model's language"
-    return (f"This text does not look like {own}. Check the suggestions with care.",)
+    description = f"{name}, the model's language" if name else "the model's language"
+    return (f"This text does not look like {description}. Check the suggestions with care.",)

@@ -88,7 +88,7 @@ class Manifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder",
     given: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 1.0, Head.CASE: 2.5})
     """The weights of the marks and capitals that are already in the text, if an ASR system wrote them."""
     heard: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 3.3, Head.CASE: 2.5})
-    """The weights of the marks and capitals that ASR finds in the recording."""
+    """The weights of the marks and capitals in the recording's ASR result."""
     spaces: str | None = "spaces"
     """The name of the tagger that restores missing spaces, if there is one."""
     language: str | None = "English"
@@ -166,12 +166,14 @@ def roberta_manifest(base: str, roberta: Weights, gru: Weights, languages: Seque
     The weights apply to scores from the words alone. The evidence in the file's own marks, capitals, turns
     and pauses is the difference between the GRU's scores with and without them, and is added at full weight.
     """
-    without = Gru("words", {head: round(weight - 1, 6) for head, weight in gru.items()}, words_alone=True)
+    words_only_gru = Gru(
+        "words", {head: round(weight - 1, 6) for head, weight in gru.items()}, words_alone=True
+    )
     fast = multilingual_manifest(languages) if languages else english_manifest()
     words, *others = fast.scorers
     return msgspec.structs.replace(
         fast,
-        scorers=(words, Roberta(ADAPTER, roberta, base), without, *others),
+        scorers=(words, Roberta(ADAPTER, roberta, base), words_only_gru, *others),
         others=fast.others and MULTILINGUAL_TRANSFORMER,
         borrows=(MULTILINGUAL if languages else DEFAULT,),
     )

@@ -23,6 +23,7 @@ from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 from engine.transcript.view import as_shown_with
 
 BROKEN_PROMISE = "Stet left a passage without suggestions, since one of them would have altered a word."
+"""The warning for a suggestion that fails `WordsKeptCheck`."""
 NOTATION = (
     "The turns in a notation of conversation analysis were left as they are, since their marks and capitals "
     "show how something was said. If that is wrong, say that the marks are a recogniser's and restore again."
@@ -38,7 +39,7 @@ class Proposal:
     progress: float
     suggestions: Sequence[Suggestion] = ()
     finished: int = 0
-    """No later suggestion starts before this offset."""
+    """The offset up to which the text is finished: no later batch has a suggestion before it."""
     warnings: tuple[str, ...] = ()
     checks: Sequence[Check] = ()
     judged: Verdict | None = None
@@ -69,7 +70,7 @@ class Pipeline:
         open_grammar: Callable[[], GrammarTagger] | None = None,
     ) -> None:
         """`others` maps language codes to their engines. An engine is loaded when a text first needs it."""
-        self._own, self._others, self._open_grammar = own, others, open_grammar
+        self._main_loader, self._others, self._open_grammar = own, others, open_grammar
         self._loaded: dict[EngineLoader, Engine] = {}
 
     @property
@@ -77,7 +78,7 @@ class Pipeline:
         return self.engine_for(None)
 
     def engine_for(self, code: str | None) -> Engine:
-        opener = self._others.get(code or "", self._own)
+        opener = self._others.get(code or "", self._main_loader)
         if opener not in self._loaded:
             self._loaded[opener] = opener()
         return self._loaded[opener]
@@ -115,39 +116,41 @@ class Pipeline:
 
     def _run_engines(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
         detected, within = languages_of(transcript), request.within
-        reached = range(within[0].turn, within[1].turn + 1) if within else range(len(detected.turns))
+        turns_in_range = range(within[0].turn, within[1].turn + 1) if within else range(len(detected.turns))
         unspoken, notated = find_unspoken_parts(transcript), _turns_in_notation(transcript)
-        if not notated.isdisjoint(reached):
+        if not notated.isdisjoint(turns_in_range):
             yield _clear_skipped_turns(transcript, request, notated, NOTATION)
         turns = {
-            code: [at for at, own in enumerate(detected.turns) if own == code and at not in notated]
+            code: [
+                at for at, turn_code in enumerate(detected.turns) if turn_code == code and at not in notated
+            ]
             for code in detected.used
         }
         texts = {
             code: "\n".join(transcript.turns[at].text for at in numbers)
             for code, numbers in turns.items()
-            if any(at in reached for at in numbers)
+            if any(at in turns_in_range for at in numbers)
         }
-        known = {
+        sizes = {
             code: len(text) + 1
             for code, text in texts.items()
             if code in self._others or self.engine.languages.can_restore(code, text)
         }
-        if unknown := [code for code in texts if code not in known]:
+        if unknown := [code for code in texts if code not in sizes]:
             names = [record.name for record in self.engine.languages.records if record.name]
             notice = skipped_languages_notice(unknown, names and [*names, *self._others])
             yield _clear_skipped_turns(
                 transcript, request, {at for code in unknown for at in turns[code]}, notice
             )
-        done, total = 0, sum(known.values())
-        for code, size in known.items():
-            own = set(turns[code])
-            shown, asked = keep_only_turns(transcript, request, own, code)
-            for batch in self._run_engine(self.engine_for(code), shown, asked, unspoken):
-                blocks = tuple(item for item in batch.blocks if item.turn in own)
+        done, total = 0, sum(sizes.values())
+        for code, size in sizes.items():
+            in_language = set(turns[code])
+            masked, masked_request = keep_only_turns(transcript, request, in_language, code)
+            for batch in self._run_engine(self.engine_for(code), masked, masked_request, unspoken):
+                blocks = tuple(item for item in batch.blocks if item.turn in in_language)
                 yield replace(batch, blocks=blocks, progress=(done + size * batch.progress) / total)
             done += size
-        if not known:
+        if not sizes:
             yield Batch((), 1.0)
 
     def _run_engine(
@@ -168,10 +171,10 @@ class Pipeline:
             yield batch
 
     def _restore_in_batches(self, engine: Engine, speech: Speech, request: Request) -> Iterator[Batch]:
-        promise = WordsKeptCheck(speech.text, engine.is_one_word)
-        fresh: dict[int, list[Suggestion]] = {}
+        words_kept = WordsKeptCheck(speech.text, engine.is_one_word)
+        new_suggestions: dict[int, list[Suggestion]] = {}
         checks: dict[int, list[Check]] = {}
-        breaches: dict[int, list[Suggestion]] = {}
+        word_altering: dict[int, list[Suggestion]] = {}
         done = 0
 
         def finish_blocks_before(offset: int) -> tuple[RestoredBlock, ...]:
@@ -179,7 +182,11 @@ class Pipeline:
             restored = []
             while done < len(speech.blocks) and (placed := speech.blocks[done]).end < offset:
                 if speech.start <= placed.end and placed.start <= speech.end:
-                    found = ([], []) if done in breaches else (fresh.pop(done, []), checks.pop(done, []))
+                    found = (
+                        ([], [])
+                        if done in word_altering
+                        else (new_suggestions.pop(done, []), checks.pop(done, []))
+                    )
                     after = _merge_into_block(speech, placed, *found)
                     restored.append(RestoredBlock(placed.turn, placed.index, placed.block, after))
                 done += 1
@@ -187,15 +194,17 @@ class Pipeline:
 
         for proposal in engine.propose(speech, request):
             wanted = list(_filter_requested(proposal.suggestions, speech, request))
-            speech.distribute_to_blocks(wanted, fresh)
+            speech.distribute_to_blocks(wanted, new_suggestions)
             speech.distribute_checks(
                 (it for it in proposal.checks if speech.is_spoken(it.start, it.end)), checks
             )
-            speech.distribute_to_blocks(promise.breaches(wanted), breaches)
+            speech.distribute_to_blocks(words_kept.breaches(wanted), word_altering)
             yield Batch(
                 finish_blocks_before(proposal.finished), proposal.progress, proposal.warnings, proposal.judged
             )
-        yield Batch(finish_blocks_before(len(speech.text) + 1), 1.0, (BROKEN_PROMISE,) if breaches else ())
+        yield Batch(
+            finish_blocks_before(len(speech.text) + 1), 1.0, (BROKEN_PROMISE,) if word_altering else ()
+        )
 
 
 def _turns_in_notation(transcript: Transcript) -> set[int]:
@@ -210,7 +219,9 @@ def _clear_skipped_turns(transcript: Transcript, request: Request, turns: Set[in
     speech = Speech(transcript, request.within)
     # Missing speech is found without an engine, so these turns get their checks for it too.
     checks: dict[int, list[Check]] = {}
-    speech.distribute_checks(MissingSpeech(speech, request.asr_result).added_to((), len(speech.text)), checks)
+    speech.distribute_checks(
+        MissingSpeech(speech, request.asr_result).merge_into_checks((), len(speech.text)), checks
+    )
     cleared = (
         RestoredBlock(
             placed.turn,
@@ -252,16 +263,19 @@ def _filter_requested(
 
 
 def _merge_into_block(
-    speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks: list[Check]
+    speech: Speech, placed: PlacedBlock, new_suggestions: list[Suggestion], checks: list[Check]
 ) -> Block:
+    """Returns the block with the new suggestions and checks, plus the old ones that Restore keeps."""
     block = placed.block
     if kept := [item for item in block.suggestions if speech.is_kept_by_restore(placed, item)]:
         taken = {slot for item in kept for slot in _occupied_slots(item)}
-        fresh = [item for item in fresh if taken.isdisjoint(_occupied_slots(item))]
+        new_suggestions = [item for item in new_suggestions if taken.isdisjoint(_occupied_slots(item))]
     edits = [item for item in kept if item.feature is Feature.EDITS and item.state is not State.REJECTED]
     for edit in edits:
         # An edit merged from Word must stay intact, so drop replacements and checks that overlap it.
-        fresh = [item for item in fresh if not (item.replaces_words and _overlaps_edit(item, edit))]
+        new_suggestions = [
+            item for item in new_suggestions if not (item.replaces_words and _overlaps_edit(item, edit))
+        ]
         checks = [it for it in checks if it.kind is CheckKind.SPEECH or not edit.start < it.end <= edit.end]
     checks += [
         check
@@ -270,7 +284,9 @@ def _merge_into_block(
         or check.author
         or not speech.start < placed.start + check.end <= speech.end
     ]
-    return replace(block, suggestions=sort_one_per_slot(kept + fresh), checks=in_reading_order(checks))
+    return replace(
+        block, suggestions=sort_one_per_slot(kept + new_suggestions), checks=in_reading_order(checks)
+    )
 
 
 def _overlaps_edit(item: Suggestion, edit: Suggestion) -> bool:

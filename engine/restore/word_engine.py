@@ -46,7 +46,7 @@ from engine.transcript.model import MarksBy
 _JUDGING_SHARE = 0.15
 """The share of the progress bar that is spent on judging the text's existing punctuation."""
 _MIN_WORDS_TO_WARN = 1500
-"""A wrong recording is reported only for this many words, since a short batch may not be heard yet."""
+"""Only a text with more words gets the wrong-recording warning. ASR may not have reached a short one."""
 _WRONG_RECORDING = "None of this text was heard in the recording. Is it the right one?"
 
 
@@ -59,9 +59,9 @@ class WordEngine:
         self._vocabulary = Vocabulary.load(folder.folder_with_file(PIECES_FILE))
         self.languages = KnownLanguages(folder.records, self._vocabulary.lexicon)
         self._scorers = [self._make_scorer(item) for item in manifest.scorers]
-        self._given, self._asr_weights = ExistingMarksScorer(manifest.given), manifest.heard
+        self._existing_marks_scorer, self._asr_weights = ExistingMarksScorer(manifest.given), manifest.heard
         self._second_opinion = [self._make_scorer(item) for item in [manifest.second_opinion] if item]
-        self._rereader = GruScorer(manifest.punctuation_tagger, self.predictor, self._vocabulary)
+        self._punctuation_scorer = GruScorer(manifest.punctuation_tagger, self.predictor, self._vocabulary)
         if self._spaces:
             self._load_gru(self._spaces)
         classes = [
@@ -90,7 +90,7 @@ class WordEngine:
         yield Proposal(share, warnings=language_warnings(words))
         if speech.marks_by is not MarksBy.PERSON and words.evidence.mark.any():
             parts = []
-            for at, scores in self._rereader.sweep_unpunctuated(words):
+            for at, scores in self._punctuation_scorer.sweep_unpunctuated(words):
                 parts.append(scores)
                 yield Proposal(share + _JUDGING_SHARE * at.stop / len(words))
             share += _JUDGING_SHARE
@@ -104,12 +104,12 @@ class WordEngine:
             )
             yield Proposal(share, judged=words.trust.verdict)
 
-        bonuses: list[Scorer] = [self._given]
+        bonuses: list[Scorer] = [self._existing_marks_scorer]
         asr = AsrComparison(words, request.asr_result) if request.asr_result else None
         misheard = Misheard(words, request, asr, shipped_model())
         if asr and asr.is_source_of(words):
-            # The text was transcribed from this ASR result, so its own marks are the same evidence,
-            # corrected.
+            # The text was transcribed from this ASR result, so it already has the same marks, perhaps with
+            # the user's corrections. Give the text's marks the ASR weight, and don't count the result twice.
             weight = self._asr_weights.get(Head.MARK, 0) * asr_mark_weight(asr)
             words.trust = replace(words.trust, weight=np.float32(weight) * (words.trust.weight > 0))
             asr = None
@@ -135,7 +135,7 @@ class WordEngine:
             request,
             probabilities,
             second_opinion,
-            partial(self._rereader.score_windows_unpunctuated, words),
+            partial(self._punctuation_scorer.score_windows_unpunctuated, words),
             asr,
             misheard,
         )

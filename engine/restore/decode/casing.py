@@ -42,9 +42,9 @@ _KNOWN_ZIPF = 30
 """The lowest frequency (Zipf value times ten) of a word that most people know."""
 _EVERYDAY_ZIPF = 55
 """A capital in mid-sentence may be a typo if the word's frequency (Zipf times ten) is at least this."""
-_LONG_ABSENCE = 30
+_LONG_INTERRUPTION_WORDS = 30
 """After this many words by others, a speaker starts a new sentence even if their last was unfinished."""
-_GOES_ON_FROM = regex.compile(r"(?:\] |--|[—–…]|\.\.\.)$")
+_BEFORE_RESUMED_SENTENCE = regex.compile(r"(?:\] |--|[—–…]|\.\.\.)$")
 """Matches text after which a sentence may resume in lower case, as in "[name] helped" or "--going to"."""
 _WORDS_AHEAD = 5
 """How far to look for the word that follows a contraction, past fillers and repeats."""
@@ -65,100 +65,115 @@ class Casing:
     def __init__(self, words: WordTable, marks: Marks, terms: GlossaryTerms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
         self._habits = WriterHabits(words)
-        self._reads_as_a_word = (words.zipf >= COMMON) | (np.subtract(words.ends, words.starts) == 2)
-        listed = terms.spellings(words.forms, ENDS[marks.given])
-        self._listed = {
-            index: form for index, form in listed.items() if words.kinds[index] != WordKind.FOREIGN
+        self._is_common_or_two_letters = (words.zipf >= COMMON) | (np.subtract(words.ends, words.starts) == 2)
+        spellings = terms.spellings(words.forms, ENDS[marks.given])
+        self._glossary_spellings = {
+            index: form for index, form in spellings.items() if words.kinds[index] != WordKind.FOREIGN
         }
-        self._is_listed = np.isin(np.arange(len(words)), list(self._listed))
-        self._own, self._apostrophe = np.zeros((2, len(words)), np.int64)
-        self._name_probability, self._own_probability = np.zeros((2, len(words)))
+        self._in_glossary = np.isin(np.arange(len(words)), list(self._glossary_spellings))
+        self._chosen_case, self._apostrophe = np.zeros((2, len(words)), np.int64)
+        self._name_probability, self._case_probability = np.zeros((2, len(words)))
         self._apostrophe_probability = np.zeros(len(words))
-        self.named: Flags = np.zeros(len(words), np.bool_)
+        self.has_fixed_case: Flags = np.zeros(len(words), np.bool_)
         """Whether the word's case is independent of its place in the sentence, as a name's is."""
         speech, ends = words.speech, np.array(words.ends)
         self._undecided = (speech.start < ends) & (ends <= speech.end)
         decided = [item.start for item in speech.kept_suggestions if item.feature is Feature.CAPITALS]
         self._undecided[np.isin(np.arange(len(words)), ends.searchsorted(decided, "right"))] = False
         text = speech.text
-        self._sign = "’" if text.count("’") > text.count("'") else "'"
+        self._apostrophe_character = "’" if text.count("’") > text.count("'") else "'"
 
     def choose(self, at: slice, case: Floats, apostrophe: Floats) -> None:
         habits, case = self._habits, self._apply_case_rules(at, case)
         self._choose_apostrophes(at, apostrophe, case)
         self._name_probability[at] = 1 - case[:, Case.LOWER]
-        is_small = habits.finished[at] & (self._words.evidence.case[at] == Case.LOWER)
+        is_lower = habits.punctuated_by_person[at] & (self._words.evidence.case[at] == Case.LOWER)
         # In text that a person cased, a single class (title, upper or mixed) must reach the threshold.
         is_name = np.where(
-            is_small,
+            is_lower,
             case[:, 1:].max(axis=1) >= _CASED_TEXT_THRESHOLD,
             self._name_probability[at] >= _CAPITAL_THRESHOLD,
         )
         # Where a person typed an ordinary word such as "id" in lower case, it does not become an acronym.
         # A rare word is left alone too, since it may be foreign or jargon.
-        alters = (case.argmax(axis=1) == Case.UPPER) & self._reads_as_a_word[at]
-        is_name &= ~(is_small & (alters | (self._words.zipf[at] < _KNOWN_ZIPF)))
-        own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
-        self._own[at], self._own_probability[at] = own, case[np.arange(len(own)), own]
+        would_become_acronym = (case.argmax(axis=1) == Case.UPPER) & self._is_common_or_two_letters[at]
+        is_name &= ~(is_lower & (would_become_acronym | (self._words.zipf[at] < _KNOWN_ZIPF)))
+        chosen_case = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
+        self._chosen_case[at], self._case_probability[at] = (
+            chosen_case,
+            case[np.arange(len(chosen_case)), chosen_case],
+        )
         fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != WordKind.WORD)
-        self.named[at] = (own != Case.LOWER) | fixed | self._is_listed[at]
+        self.has_fixed_case[at] = (chosen_case != Case.LOWER) | fixed | self._in_glossary[at]
 
     def _choose_apostrophes(self, at: slice, apostrophe: Floats, case: Floats) -> None:
         """Chooses the apostrophes. If grammar rules out "I'd" or "I'll", also sets `case` to lower case."""
         habits = self._habits
         self._apostrophe_probability[at] = apostrophe[:, 1:].max(axis=1)
         least = np.where(habits.lost_apostrophe[at], _APOSTROPHE_THRESHOLD, _REAL_WORD_THRESHOLD)
-        gains = (self._apostrophe_probability[at] >= least) & ~habits.stays_a_word[at]
-        for place in np.flatnonzero(gains).tolist():
+        gains_apostrophe = (self._apostrophe_probability[at] >= least) & ~habits.takes_no_apostrophe[at]
+        for place in np.flatnonzero(gains_apostrophe).tolist():
             if not self._may_be_contracted(at.start + place):
-                gains[place], case[place] = False, near_certain_probabilities(len(Case))[Case.LOWER]
-        self._apostrophe[at] = np.where(gains, 1 + apostrophe[:, 1:].argmax(axis=1), 0)
+                gains_apostrophe[place], case[place] = (
+                    False,
+                    near_certain_probabilities(len(Case))[Case.LOWER],
+                )
+        self._apostrophe[at] = np.where(gains_apostrophe, 1 + apostrophe[:, 1:].argmax(axis=1), 0)
 
     def _may_be_contracted(self, index: int) -> bool:
+        """Whether the neighbouring words allow reading this word as a contraction, as "id" for "I'd"."""
         words = self._words
         if (word := key_of(words.forms[index])) not in ALSO_WORDS:
             return True
-        runs_on = index > 0 and not words.ends_turn[index - 1] and self._marks.chosen[index - 1] == Mark.NONE
+        follows_without_mark = (
+            index > 0 and not words.ends_turn[index - 1] and self._marks.chosen[index - 1] == Mark.NONE
+        )
         following, ahead = list[str](), index
         while len(following) < _WORDS_AHEAD and (ahead := words.following.item(ahead)) >= 0:
             following.append(key_of(words.forms[ahead]))
         spoken = (other for other in following if not words.language.is_filler(other))
-        return fits_as_contraction(key_of(words.forms[index - 1]) if runs_on else "", word, spoken)
+        return fits_as_contraction(
+            key_of(words.forms[index - 1]) if follows_without_mark else "", word, spoken
+        )
 
     def _apply_case_rules(self, at: slice, case: Floats) -> Floats:
         """Returns the case probabilities, overridden where a rule or the writer's habit decides the case."""
         habits, case = self._habits, case.copy()
         certain = near_certain_probabilities(len(Case))
-        is_small = self._words.evidence.case[at] == Case.LOWER
-        stays_small = habits.common_noun[at] | (habits.usually_small[at] & is_small)
-        case[self._words.in_murmur[at] | stays_small] = certain[Case.LOWER]
+        is_lower = self._words.evidence.case[at] == Case.LOWER
+        stays_lower = habits.common_noun[at] | (habits.usually_lower_case[at] & is_lower)
+        case[self._words.in_murmur[at] | stays_lower] = certain[Case.LOWER]
         # In a person's text a lower-case "i" may be the letter or a Roman numeral, so it is not forced.
-        case[habits.always_capital[at] & ~habits.finished[at]] = certain[Case.TITLE]
+        case[habits.always_capital[at] & ~habits.punctuated_by_person[at]] = certain[Case.TITLE]
         is_acronym = np.isin(
             [form.lower() for form in self._words.forms[at]], list(self._words.language.acronyms)
         )
-        case[is_acronym & is_small & ~habits.finished[at]] = certain[Case.UPPER]
+        case[is_acronym & is_lower & ~habits.punctuated_by_person[at]] = certain[Case.UPPER]
         return case
 
     def suggestions(self, at: slice, after_removals: Mapping[int, SentenceOpening]) -> Iterator[Suggestion]:
         words, before = self._words, self._words.previous[at]
         # Most words need no change, and array operations find the rest much faster than a loop would.
-        may_open = (before < 0) | ENDS[self._marks.chosen[before]] | (self._marks.ending[before] > 0.5)
+        may_open = (
+            (before < 0) | ENDS[self._marks.chosen[before]] | (self._marks.end_probability[before] > 0.5)
+        )
         may_open |= words.ends_turn[before] | (self._marks.chosen[before] != self._marks.given[before])
         if words.language.clipped:
             may_open |= [self._is_apostrophe_word(index) for index in before.tolist()]
-        may_change = (self._own[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0)
-        may_change |= words.shouted[at]
+        may_change = (self._chosen_case[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0)
+        may_change |= words.in_all_caps[at]
         may_change |= ENDS[self._marks.given[before]]
-        wanted = ((may_open | may_change) & (words.kinds[at] == WordKind.WORD)) | self._is_listed[at]
+        wanted = ((may_open | may_change) & (words.kinds[at] == WordKind.WORD)) | self._in_glossary[at]
         opened = [index for index in after_removals if at.start <= index < at.stop]
         for index in sorted({*(np.flatnonzero(wanted) + at.start).tolist(), *opened}):
-            yield from self._suggestions_for_word(index, self.opening(index) or after_removals.get(index))
-        beside_shouting = words.shouted[before] | words.shouted[words.following[at]]
+            yield from self._suggestions_for_word(
+                index, self.sentence_opening(index) or after_removals.get(index)
+            )
+        beside_all_caps = words.in_all_caps[before] | words.in_all_caps[words.following[at]]
         for index in (
-            np.flatnonzero(beside_shouting & (words.kinds[at] == WordKind.FIGURE)) + at.start
+            np.flatnonzero(beside_all_caps & (words.kinds[at] == WordKind.FIGURE)) + at.start
         ).tolist():
-            if not self._is_listed[index] and (
+            if not self._in_glossary[index] and (
                 ending := words.language.number_endings.search(words.forms[index])
             ):
                 start = words.starts[index] + ending.start()
@@ -167,68 +182,77 @@ class Casing:
     def checks(self, at: slice) -> Iterator[Check]:
         """Yields checks for lower-case words that may be names, except in text that a person has cased."""
         words, probability = self._words, self._name_probability[at]
-        raised = (self._own[at] != Case.LOWER) & (self._own_probability[at] >= self._request.min_confidence)
+        raised = (self._chosen_case[at] != Case.LOWER) & (
+            self._case_probability[at] >= self._request.min_confidence
+        )
         risks = np.where(raised, 1 - probability, probability)
         wanted = (
             (words.evidence.case[at] == Case.LOWER)
             & (words.kinds[at] == WordKind.WORD)
-            & ~self._is_listed[at]
+            & ~self._in_glossary[at]
         )
-        wanted &= ~self._habits.finished[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
+        wanted &= ~self._habits.punctuated_by_person[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
         wanted &= (risks >= LEAST_RISK) & self._undecided[at] & (Feature.CAPITALS in self._request.features)
         for index in (np.flatnonzero(wanted) + at.start).tolist():
-            if not ((opening := self.opening(index)) and opening.opens):
+            if not ((opening := self.sentence_opening(index)) and opening.opens):
                 risk = round(float(risks[index - at.start]), 3)
                 yield Check(words.starts[index], words.ends[index], CheckKind.WORD, risk)
 
-    def opening(self, index: int) -> SentenceOpening | None:
+    def sentence_opening(self, index: int) -> SentenceOpening | None:
+        """Returns why the word starts a sentence or no longer does, or None if neither applies."""
         words, marks = self._words, self._marks
         before = int(words.previous[index])
         if (
             before >= 0
             and self._is_apostrophe_word(before)
-            and not (self._is_apostrophe_word(index) or marks.ends(before))
+            and not (self._is_apostrophe_word(index) or marks.ends_sentence(before))
         ):
-            return self.opening(before)
-        if self._habits.opens_small[index] or self._continues_earlier_sentence(index, before):
+            return self.sentence_opening(before)
+        if self._habits.lower_case_at_sentence_start[index] or self._continues_earlier_sentence(
+            index, before
+        ):
             return None
         if before < 0 or self._starts_sentence_after_other_speaker(index, before):
             return SentenceOpening(SURE)
-        gap, ends = words.gaps[before], marks.ends(before)
-        if cause := marks.cause(before):
+        gap, ends = words.gaps[before], marks.ends_sentence(before)
+        if cause := marks.cause_of_end_change(before):
             return SentenceOpening(float(marks.confidence[before]), cause, ends)
         if ends and (gap.needs_capital or before in marks.kept_suggestions):
-            return SentenceOpening(round(min(max(marks.ending[before], 0.5), SURE), 3))
+            return SentenceOpening(round(min(max(marks.end_probability[before], 0.5), SURE), 3))
         if (
             gap.dotted
             and not gap.mark
-            and marks.ending[before] > 0.8
+            and marks.end_probability[before] > 0.8
             and not (words.language.is_title(words.forms[before]) or words.in_spaced_form[before])
         ):
-            return SentenceOpening(round(marks.ending[before], 3))
+            return SentenceOpening(round(marks.end_probability[before], 3))
         return None
 
     def _continues_earlier_sentence(self, index: int, before: int) -> bool:
         """Whether the word continues a sentence that a person began earlier, before a bracket or a dash."""
-        if not self._habits.finished[index] or (before >= 0 and self._marks.cause(before)):
+        if not self._habits.punctuated_by_person[index] or (
+            before >= 0 and self._marks.cause_of_end_change(before)
+        ):
             return False
         if self._words.evidence.case.item(index) != Case.LOWER and self._words.ends_turn[index - 1]:
             return False
         start = self._words.starts[index]
-        return _GOES_ON_FROM.search(self._words.speech.text, max(start - 3, 0), start) is not None
+        return _BEFORE_RESUMED_SENTENCE.search(self._words.speech.text, max(start - 3, 0), start) is not None
 
     def _starts_sentence_after_other_speaker(self, index: int, before: int) -> bool:
         """Whether a speaker starts a new sentence after an interruption, though their last was unfinished."""
         words, marks = self._words, self._marks
-        if index - before == 1 or (marks.ends(before) and not words.gaps[before].trails_off):
+        if index - before == 1 or (marks.ends_sentence(before) and not words.gaps[before].trails_off):
             return False
-        if index - before > _LONG_ABSENCE or marks.chosen[index - 1] == Mark.QUESTION:
+        if index - before > _LONG_INTERRUPTION_WORDS or marks.chosen[index - 1] == Mark.QUESTION:
             return True
-        if self._habits.finished[index] and not words.ends_turn[index]:
+        if self._habits.punctuated_by_person[index] and not words.ends_turn[index]:
             return False
         # A word like "mhm" or "no" is a sentence of its own, unless the others only said "yeah" in between.
         others = words.speech.text[words.starts[before + 1] : words.ends[index - 1]]
-        is_reply = words.in_murmur[index] or (marks.chosen[index] != Mark.NONE and marks.ends(index - 1))
+        is_reply = words.in_murmur[index] or (
+            marks.chosen[index] != Mark.NONE and marks.ends_sentence(index - 1)
+        )
         return bool(is_reply and (words.in_murmur[index] or not words.language.is_backchannel(others)))
 
     def _is_apostrophe_word(self, index: int) -> bool:
@@ -237,23 +261,27 @@ class Casing:
 
     def _suggestions_for_word(self, index: int, opening: SentenceOpening | None) -> Iterator[Suggestion]:
         word, start = self._words.forms[index], self._words.starts[index]
-        listed = self._listed.get(index)
-        if listed is None and self._words.kinds.item(index) != WordKind.WORD:
+        glossary_spelling = self._glossary_spellings.get(index)
+        if glossary_spelling is None and self._words.kinds.item(index) != WordKind.WORD:
             return
         if self._is_apostrophe_word(index):
-            if self._words.shouted[index]:
+            if self._words.in_all_caps[index]:
                 yield Suggestion(Feature.CAPITALS, start, word, word.lower(), SURE)
             return
-        apostrophe, probability = self._find_missing_apostrophe(index, listed)
+        apostrophe, probability = self._find_missing_apostrophe(index, glossary_spelling)
         if apostrophe is not None:
-            yield Suggestion(Feature.APOSTROPHES, start + apostrophe, "", self._sign, round(probability, 3))
+            yield Suggestion(
+                Feature.APOSTROPHES, start + apostrophe, "", self._apostrophe_character, round(probability, 3)
+            )
 
-        wanted, confidence = (word, 0.0) if listed else self._mid_sentence_form(index, opening, apostrophe)
+        wanted, confidence = (
+            (word, 0.0) if glossary_spelling else self._mid_sentence_form(index, opening, apostrophe)
+        )
         cause = None
-        if listed:
-            wanted, confidence = copy_case(word, listed), 1.0
+        if glossary_spelling:
+            wanted, confidence = copy_case(word, glossary_spelling), 1.0
         elif opening and not opening.opens:
-            if not self.named[index] and word[1:] == wanted[1:]:
+            if not self.has_fixed_case[index] and word[1:] == wanted[1:]:
                 wanted, confidence, cause = (
                     change_letter_case(word[0], False) + word[1:],
                     opening.confidence,
@@ -281,16 +309,24 @@ class Casing:
     ) -> tuple[str, float]:
         """Returns the word as it would be written inside a sentence, and the confidence in that."""
         words = self._words
-        word, given, own = words.forms[index], words.evidence.case.item(index), Case(self._own.item(index))
-        probability = float(self._own_probability[index])
-        falls = own is Case.LOWER and not opening and self._is_inside_sentence(index)
-        if self._habits.finished[index]:
-            falls = falls and self._may_be_a_typo(index)
-        overruled = given == Case.TITLE and probability >= _RECASE_THRESHOLD and (own >= Case.UPPER or falls)
-        if overruled or words.shouted[index] or (given == Case.LOWER and own):
+        word, given, chosen_case = (
+            words.forms[index],
+            words.evidence.case.item(index),
+            Case(self._chosen_case.item(index)),
+        )
+        probability = float(self._case_probability[index])
+        is_lowered = chosen_case is Case.LOWER and not opening and self._is_inside_sentence(index)
+        if self._habits.punctuated_by_person[index]:
+            is_lowered = is_lowered and self._may_be_a_typo(index)
+        overruled = (
+            given == Case.TITLE
+            and probability >= _RECASE_THRESHOLD
+            and (chosen_case >= Case.UPPER or is_lowered)
+        )
+        if overruled or words.in_all_caps[index] or (given == Case.LOWER and chosen_case):
             # The letters after an apostrophe may stay in lower case, as in "CEO's".
             spelt = word if apostrophe is None else f"{word[:apostrophe]}'{word[apostrophe:]}"
-            return copy_case(word, apply_case(spelt, own, words.lexicon, words.language)), probability
+            return copy_case(word, apply_case(spelt, chosen_case, words.lexicon, words.language)), probability
         return word, probability
 
     def _may_be_a_typo(self, index: int) -> bool:
@@ -310,20 +346,25 @@ class Casing:
             return False
         return (
             not words.gaps[before].allows_capital
-            and not self._marks.ends(before)
+            and not self._marks.ends_sentence(before)
             and words.between[before] in ("", " ", ", ")
         )
 
-    def _find_missing_apostrophe(self, index: int, listed: str | None) -> tuple[int | None, float]:
+    def _find_missing_apostrophe(self, index: int, glossary_spelling: str | None) -> tuple[int | None, float]:
+        """Returns the offset in the word at which to add an apostrophe, or None, and the confidence."""
         word = self._words.forms[index]
-        if listed and word.isalpha() and (offset := listed.replace("’", "'").find("'")) > 0:
+        if (
+            glossary_spelling
+            and word.isalpha()
+            and (offset := glossary_spelling.replace("’", "'").find("'")) > 0
+        ):
             return offset, 1.0
-        may_change = not listed and not self._habits.stays_a_word[index]
+        may_change = not glossary_spelling and not self._habits.takes_no_apostrophe[index]
         usual = self._words.lexicon.spellings.get(key_of(word), "")
-        if usual[1:2] in ("'", "’") and word.isalpha() and self._own[index] and may_change:
+        if usual[1:2] in ("'", "’") and word.isalpha() and self._chosen_case[index] and may_change:
             return 1, float(self._name_probability[index])
         place = int(self._apostrophe[index])
-        if not place or listed or (place == 1 and self._words.between[index][:1] in ("'", "’")):
+        if not place or glossary_spelling or (place == 1 and self._words.between[index][:1] in ("'", "’")):
             return None, 0.0
         return missing_apostrophe_offset(word, place), float(self._apostrophe_probability[index])
 

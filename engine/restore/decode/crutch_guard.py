@@ -26,40 +26,47 @@ class CrutchGuard:
 
     def rule_on_crutch(self, phrase: range) -> Ruling:
         """Decides whether to remove, offer or keep a phrase that the tagger has flagged as a crutch."""
-        language, said = self._language, " ".join(self._spellings[phrase.start : phrase.stop])
-        before, after = self._sentences.spoken_before(phrase.start), self._sentences.spoken_after(phrase[-1])
-        around = f"{self._spelling_or_empty(before)} <{said}> {self._spelling_or_empty(after)}"
+        language, phrase_text = self._language, " ".join(self._spellings[phrase.start : phrase.stop])
+        before, after = (
+            self._sentences.previous_non_filler(phrase.start),
+            self._sentences.next_non_filler(phrase[-1]),
+        )
+        around = f"{self._spelling_or_empty(before)} <{phrase_text}> {self._spelling_or_empty(after)}"
         if language.literal_crutches.search(around) or any(map(self._protected.is_name, phrase)):
-            return Ruling.STAY
+            return Ruling.KEEP
         if (
             after is None
-            and (before is None or self._sentences.spoken_before(before) is None)
+            and (before is None or self._sentences.previous_non_filler(before) is None)
             and self._is_in_first_sentence_of_turn(phrase.start)
         ):
             is_safe = False  # The phrase makes up all or most of the speaker's answer.
-        elif said in language.approximations and after is not None and self._protected.is_number(after):
+        elif (
+            phrase_text in language.approximations and after is not None and self._protected.is_number(after)
+        ):
             is_safe = False
-        elif said in language.hedges:
-            is_safe = before is not None and after is not None and not self._qualifies_answer(phrase, after)
-        elif said in language.corrections and self._may_introduce_correction(phrase, before, after):
+        elif phrase_text in language.hedges:
+            is_safe = (
+                before is not None and after is not None and not self._hedge_carries_meaning(phrase, after)
+            )
+        elif phrase_text in language.corrections and self._may_introduce_correction(phrase, before, after):
             is_safe = False
         else:
-            may_be_meant = language.crutches_before_clause.search(around) and self._runs_into_clause(
+            may_be_literal = language.crutches_before_clause.search(around) and self._runs_into_clause(
                 phrase, before
             )
-            is_safe = self._is_set_off_on_both_sides(phrase) and not may_be_meant
-        return Ruling.GO if is_safe else Ruling.OFFER
+            is_safe = self._is_set_off_on_both_sides(phrase) and not may_be_literal
+        return Ruling.REMOVE if is_safe else Ruling.OFFER
 
     def extend_over_corrected_words(self, phrase: range) -> range:
         """Extends the phrase over a number or name that it corrects, as in "fifteen, I mean, fifty"."""
-        first, after = phrase.start, self._sentences.spoken_after(phrase[-1])
+        first, after = phrase.start, self._sentences.next_non_filler(phrase[-1])
         if after is None or " ".join(self._spellings[first : phrase.stop]) not in self._language.corrections:
             return phrase
-        for is_alike in (self._protected.is_number, self._protected.is_name):
+        for is_same_kind in (self._protected.is_number, self._protected.is_name):
             while (
-                is_alike(after)
-                and (before := self._sentences.spoken_before(first)) is not None
-                and is_alike(before)
+                is_same_kind(after)
+                and (before := self._sentences.previous_non_filler(first)) is not None
+                and is_same_kind(before)
             ):
                 first = before
         return range(first, phrase.stop)
@@ -89,12 +96,12 @@ class CrutchGuard:
         """Whether the phrase has a mark, a filler or the sentence's edge on each side."""
         before, last = phrase.start - 1, phrase[-1]
         opens = (
-            not self._sentences.continues(before)
+            not self._sentences.continues_after(before)
             or self._sentences.has_mark(before)
             or self._sentences.is_filler(before)
         )
         closes = (
-            not self._sentences.continues(last)
+            not self._sentences.continues_after(last)
             or self._sentences.has_mark(last)
             or self._sentences.is_filler(last + 1)
         )
@@ -103,14 +110,17 @@ class CrutchGuard:
     def _runs_into_clause(self, phrase: range, before: int | None) -> bool:
         """Whether the phrase opens a clause, and the text has no comma or filler after it."""
         runs_on = self._sentences.has_only_space_after(phrase[-1])
-        is_unparted = runs_on and not self._sentences.is_filler(phrase.stop)
-        return is_unparted and (before is None or self._is_lead_in(before))
+        has_no_separator = runs_on and not self._sentences.is_filler(phrase.stop)
+        return has_no_separator and (before is None or self._is_lead_in(before))
 
     def _is_lead_in(self, index: int) -> bool:
         return self._spellings[index] in _LEADS_IN
 
-    def _qualifies_answer(self, hedge: range, after: int) -> bool:
-        """Whether the hedge softens a name, a yes or no, a claim, a sentence's last word, or a reply."""
+    def _hedge_carries_meaning(self, hedge: range, after: int) -> bool:
+        """Whether the hedge affects the meaning, so that removing it is unsafe.
+
+        It does before a name, a yes or no, a claim or a sentence's last word, and in a reply to a question.
+        """
         if self._protected.is_name(after) or is_answer(self._spellings[after], self._language):
             return True
         softened = islice(self._sentences.rest_of_sentence(after), _HEDGE_REACH)
@@ -120,14 +130,14 @@ class CrutchGuard:
         replies = (
             start > 0 and self._words.ends_turn[start - 1] and self._marks.chosen[start - 1] == Mark.QUESTION
         )
-        return bool(replies) or self._sentences.spoken_after(after) is None
+        return bool(replies) or self._sentences.next_non_filler(after) is None
 
     def _is_in_first_sentence_of_turn(self, index: int) -> bool:
         start = self._sentence_start(index)
         return not start or bool(self._words.ends_turn[start - 1])
 
     def _sentence_start(self, index: int) -> int:
-        while self._sentences.continues(index - 1):
+        while self._sentences.continues_after(index - 1):
             index -= 1
         return index
 

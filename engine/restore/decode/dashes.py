@@ -30,10 +30,10 @@ class Dashes:
         self._words, self._marks, self._sentences = words, marks, sentences
         self._spellings, self._language = sentences.spellings, words.language
         self._first_parts = hyphens.first_parts() if words.language is ENGLISH else frozenset()
-        self._is_by_person = words_punctuated_by_person(words)
+        self._punctuated_by_person = words_punctuated_by_person(words)
         endings = (words.between[last].strip() for last in np.flatnonzero(words.ends_turn).tolist())
-        own = [ending for ending in endings if ending in BREAK_OFF_SIGNS]
-        self._dash = mode(own) if own else words.language.dash
+        dashes_used = [ending for ending in endings if ending in BREAK_OFF_SIGNS]
+        self._dash = mode(dashes_used) if dashes_used else words.language.dash
         """The dash that this text mostly uses for interrupted turns, or else the language's default."""
         self._next_word = 0
         """The index of the last compound's final word, where another may begin ("twenty-five-year-old")."""
@@ -45,15 +45,15 @@ class Dashes:
                 for index in range(first, self._next_word):
                     yield Suggestion(Feature.DASHES, self._words.ends[index], " ", "-", confidence)
         for last in (np.flatnonzero(self._words.ends_turn[at]) + at.start).tolist():
-            if self._language.never_last and (dash := self._dash_after(last)):
+            if self._language.never_last and (dash := self._dash_for_interrupted_turn(last)):
                 yield dash
 
     def _compound_at(self, first: int) -> tuple[int, float] | None:
         """Returns the last word of the compound that begins with this word, and the confidence in it."""
-        if not self._runs_on(first):
+        if not self._has_no_mark_after(first):
             return None
         pair = self._spellings[first : first + 2]
-        if self._words.murmur_goes_on[first]:
+        if self._words.starts_two_word_murmur[first]:
             # Inside a turn, "uh uh" is more often two fillers than the murmur that means "no".
             is_sure = pair[0] != pair[1] or self._words.ends_murmur_only_turn[first + 1]
             return (first + 1, SURE) if is_sure else None
@@ -61,19 +61,19 @@ class Dashes:
             return None
         if self._language.hyphenated.fullmatch(" ".join(pair)):
             return first + 1, SURE
-        if self._is_age(first):
+        if self._starts_age_compound(first):
             return first + 2, SURE
         if hyphens.part_key(pair[0]) not in self._first_parts:
             return None
         stop = first + 2
-        while stop - first < hyphens.MOST_PARTS and self._runs_on(stop - 1):
+        while stop - first < hyphens.MOST_PARTS and self._has_no_mark_after(stop - 1):
             stop += 1
         for count, shares in hyphens.compounds_opening(self._spellings[first:stop]):
             last = first + count - 1
-            precedes_noun = self._runs_on(last) and hyphens.may_be_noun(self._spellings[last + 1])
+            precedes_noun = self._has_no_mark_after(last) and hyphens.may_be_noun(self._spellings[last + 1])
             share = shares.before_noun if precedes_noun else shares.elsewhere
             least = _MIN_BEFORE_NOUN if precedes_noun else _MIN_ELSEWHERE
-            if share >= (_MIN_FOR_PERSON if self._is_by_person[first] else least):
+            if share >= (_MIN_FOR_PERSON if self._punctuated_by_person[first] else least):
                 return last, min(share, SURE)
         return None
 
@@ -82,46 +82,57 @@ class Dashes:
         said = self._spellings[first : first + 3]
         if not (len(said) == 3 and said[0].endswith("ty") and all(map(numbers.is_number, said[:2]))):
             return False
-        before = self._spellings[first - 1] if self._runs_on(first - 1) else ""
-        is_one_phrase = self._runs_on(first) and self._runs_on(first + 1)
+        before = self._spellings[first - 1] if self._has_no_mark_after(first - 1) else ""
+        is_one_phrase = self._has_no_mark_after(first) and self._has_no_mark_after(first + 1)
         return is_one_phrase and numbers.may_be_count_and_size(
             numbers.SpokenNumber(said[:2], before, said[2])
         )
 
-    def _is_age(self, first: int) -> bool:
+    def _starts_age_compound(self, first: int) -> bool:
         """Whether an age such as "12-year-old" begins here. Every style gives it hyphens."""
         number, *rest = self._spellings[first : first + 3]
-        if not (_AGE.fullmatch(" ".join(rest)) and numbers.is_number(number) and self._runs_on(first + 1)):
+        if not (
+            _AGE.fullmatch(" ".join(rest))
+            and numbers.is_number(number)
+            and self._has_no_mark_after(first + 1)
+        ):
             return False
-        # "She is one year old" has none.
+        # "One" needs a word such as "a" before it, since "she is one year old" has no hyphens.
         return (
             number not in ("one", "1") or _BEFORE_AGE_OF_ONE.fullmatch(self._spellings[first - 1]) is not None
         )
 
-    def _runs_on(self, index: int) -> bool:
+    def _has_no_mark_after(self, index: int) -> bool:
         """Whether only a space follows the word, both in the text and once its marks are restored."""
         has_mark = self._sentences.has_mark(index)
         return self._sentences.has_only_space_after(index) and not has_mark
 
-    def _dash_after(self, last: int) -> Suggestion | None:
+    def _dash_for_interrupted_turn(self, last: int) -> Suggestion | None:
         """Returns a dash after a turn's last word, if another speaker cuts in on an unfinished sentence."""
         words, marks = self._words, self._marks
         is_filler = self._sentences.is_filler(last)
-        spoken = self._sentences.spoken_before(last) if is_filler else last
-        if spoken is None or not self._is_cut_off(last) or last in marks.kept_suggestions:
+        spoken = self._sentences.previous_non_filler(last) if is_filler else last
+        if spoken is None or not self._is_interrupted_after(last) or last in marks.kept_suggestions:
             return None
         chosen, given = Mark(marks.chosen[last]), words.between[last].rstrip()
-        is_dangling = self._spellings[spoken] in self._language.never_last and not self._is_label(spoken)
+        cannot_end_sentence = self._spellings[
+            spoken
+        ] in self._language.never_last and not self._is_letter_label(spoken)
         if not given and chosen is Mark.NONE:
-            confidence = _UNFINISHED_CONFIDENCE if is_dangling else round(1 - float(marks.ending[last]), 3)
+            confidence = (
+                _UNFINISHED_CONFIDENCE
+                if cannot_end_sentence
+                else round(1 - float(marks.end_probability[last]), 3)
+            )
             return Suggestion(Feature.DASHES, words.ends[last], "", self._dash, confidence)
-        # The period may be replaced, since ASR ends every turn with one and the taggers know no dashes.
+        # A dash may replace a period from ASR, which ends every turn with one. The taggers can't correct
+        # that, since they never predict dashes.
         is_replaceable = not given or (given == chosen.sign == "." and words.trust.distrusted[last])
-        if is_dangling and is_replaceable and chosen is not Mark.QUESTION:
+        if cannot_end_sentence and is_replaceable and chosen is not Mark.QUESTION:
             return Suggestion(Feature.DASHES, words.ends[last], given, self._dash, _UNFINISHED_CONFIDENCE)
         return None
 
-    def _is_cut_off(self, last: int) -> bool:
+    def _is_interrupted_after(self, last: int) -> bool:
         """Whether someone else speaks after this word, and says more than a murmur."""
         words, resumed = self._words, self._words.following.item(last)
         if last + 1 == len(words) or resumed == last + 1:
@@ -129,9 +140,9 @@ class Dashes:
         others = words.speech.text[words.starts[last + 1] : words.ends[resumed - 1]] if resumed > 0 else ""
         return not self._language.is_backchannel(others)
 
-    def _is_label(self, index: int) -> bool:
+    def _is_letter_label(self, index: int) -> bool:
         """Whether the word is a letter that names something, as in "plan A" or "N B A"."""
-        before = self._spellings[index - 1] if self._sentences.continues(index - 1) else ""
+        before = self._spellings[index - 1] if self._sentences.continues_after(index - 1) else ""
         follows_letter = len(before) == 1 and before not in self._language.one_letter_words
         return len(self._spellings[index]) == 1 and (
             before in self._language.before_letters or follows_letter

@@ -44,13 +44,13 @@ class Decoder:
         probabilities: Probabilities,
         second_opinion: Probabilities | None,
         reread: Reread,
-        heard: AsrComparison | None,
+        asr: AsrComparison | None,
         misheard: Misheard,
     ) -> None:
         """`cuts` maps the offset of each missing space to the confidence that a space belongs there."""
         self._words, self._cuts = words, cuts
         self._probabilities, self._second_opinion = probabilities, second_opinion
-        self._marks = Marks(words, cuts, request, heard)
+        self._marks = Marks(words, cuts, request, asr)
         self._casing = Casing(words, self._marks, terms, request)
         self._signs = QuestionSigns(words, self._marks)
         self._paragraphs = Paragraphs(words, self._marks, request)
@@ -73,19 +73,23 @@ class Decoder:
         at = slice(self.done, scored if scored == len(self._words) else max(scored - _LOOK_AHEAD, self.done))
         self._scored, self.done = scored, at.stop
         replacements = list(self._replacements.suggestions(at))
-        taken = {offset for item in replacements for offset in range(item.start, item.end)}
+        replaced_offsets = {offset for item in replacements for offset in range(item.start, item.end)}
         replacements += (
-            it for it in self._misheard.suggestions(at) if taken.isdisjoint(range(it.start, it.end))
+            it
+            for it in self._misheard.suggestions(at)
+            if replaced_offsets.isdisjoint(range(it.start, it.end))
         )
         word_checks = [
-            check for check in self._misheard.checks(at) if taken.isdisjoint(range(check.start, check.end))
+            check
+            for check in self._misheard.checks(at)
+            if replaced_offsets.isdisjoint(range(check.start, check.end))
         ]
         # A word that may be misheard gets no second check on whether it is a name.
         checked_offsets = {offset for check in word_checks for offset in range(check.start, check.end)}
         names = [check for check in self._casing.checks(at) if check.start not in checked_offsets]
         suggestions = [
             *self._suggest_spaces(at),
-            *self._marks.suggestions(at, self._casing.named),
+            *self._marks.suggestions(at, self._casing.has_fixed_case),
             *self._signs.suggestions(at),
             *self._paragraphs.suggestions(at),
             *self._removals.suggestions(at),
@@ -95,10 +99,12 @@ class Decoder:
             *self._casing.suggestions(at, self._removals.openings),
         ]
         offers = [
-            it for it in self._removals.removal_offer_checks(at) if taken.isdisjoint((it.start - 1, it.end))
+            it
+            for it in self._removals.removal_offer_checks(at)
+            if replaced_offsets.isdisjoint((it.start - 1, it.end))
         ]
-        checks = [*word_checks, *names, *offers, *self._marks.checks(at, self._casing.named)]
-        return suggestions, self._missing.added_to(checks, self._last_decoded_offset())
+        checks = [*word_checks, *names, *offers, *self._marks.checks(at, self._casing.has_fixed_case)]
+        return suggestions, self._missing.merge_into_checks(checks, self._last_decoded_offset())
 
     def _last_decoded_offset(self) -> int:
         """Returns the text offset of the end of the gap after the last decoded word."""
@@ -106,6 +112,7 @@ class Decoder:
         return words.starts[self.done] - 1 if self.done < len(words) else len(words.speech.text)
 
     def _make_choices(self, at: slice) -> None:
+        """Gives each feature's decoder the probabilities of the words in `at`, for its first pass."""
         probabilities, second = self._probabilities, self._second_opinion
         self._marks.choose(at, probabilities.of(Head.MARK, at), second.of(Head.MARK, at) if second else None)
         self._casing.choose(at, probabilities.of(Head.CASE, at), probabilities.of(Head.APOSTROPHE, at))

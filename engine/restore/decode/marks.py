@@ -9,7 +9,7 @@ from engine.restore.decode.protected import ProtectedWords
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.evidence import ENDS
 from engine.restore.inputs.habits import words_punctuated_by_person
-from engine.restore.inputs.trust import PUNCTUATED, WORDS_PER_COMMA, has_marks_on_both_sides
+from engine.restore.inputs.trust import PUNCTUATED_REACH, WORDS_PER_COMMA, has_marks_on_both_sides
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import SENTENCE_ENDS, Mark
@@ -47,15 +47,16 @@ class Marks:
     """Chooses the marks. Its arrays have an entry for each word, valid once `choose` has set it."""
 
     def __init__(
-        self, words: WordTable, cuts: Mapping[int, float], request: Request, heard: AsrComparison | None
+        self, words: WordTable, cuts: Mapping[int, float], request: Request, asr: AsrComparison | None
     ) -> None:
-        self._power = np.where(heard.has_gap, _ASR_EXPONENT, 1).astype(np.float32) if heard else None
+        self._exponents = np.where(asr.has_gap, _ASR_EXPONENT, 1).astype(np.float32) if asr else None
         self._words, self._request = words, request
-        self._asks = Feature.QUESTIONS in request.features
+        self._suggests_questions = Feature.QUESTIONS in request.features
         self.given = words.evidence.mark
+        """The mark that the text already has after each word."""
         self.chosen = self.given.copy()
         self.confidence = np.zeros(len(words))
-        self.ending = np.zeros(len(words))
+        self.end_probability = np.zeros(len(words))
         """The probability that a sentence ends after the word."""
         self.kept_suggestions: dict[int, Suggestion] = {}
         """The existing mark suggestions that this run may not replace, keyed by the word before them."""
@@ -65,71 +66,75 @@ class Marks:
             _INSERT_THRESHOLD,
         )
         has_commas = np.count_nonzero(self.given == Mark.COMMA) * WORDS_PER_COMMA >= len(words)
-        self._has_own_commas = (
-            has_marks_on_both_sides(self.given, PUNCTUATED) & ~words.trust.distrusted & has_commas
+        self._among_writers_commas = (
+            has_marks_on_both_sides(self.given, PUNCTUATED_REACH) & ~words.trust.distrusted & has_commas
         )
-        self._risk, self._comma = np.zeros(len(words)), np.zeros(len(words), np.bool_)
-        self._open = words.open.copy()
-        self._ceiling = np.ones(len(words))
+        self._risk, self._comma_is_likely = np.zeros(len(words)), np.zeros(len(words), np.bool_)
+        self._may_change = words.open.copy()
+        self._max_confidence = np.ones(len(words))
         self._removable = np.ones(len(words), np.bool_)
         self._cap_confidence_in_unspaced_gaps(cuts, Feature.SPACES in request.features)
         self._respect_user_decisions()
-        self._finished = words_punctuated_by_person(words)
+        self._punctuated_by_person = words_punctuated_by_person(words)
         self._spellings = [words.spellings[row] for row in words.evidence.spelling.tolist()]
         self._protected = ProtectedWords(words, self._spellings, np.zeros(len(words), np.bool_), ())
 
-    def ends(self, index: int) -> bool:
+    def ends_sentence(self, index: int) -> bool:
         """Whether the mark chosen for this word ends a sentence."""
         return bool(ENDS[self.chosen[index]])
 
     def has_suggested_mark(self, index: int) -> bool:
-        return bool(self.chosen[index] != self.given[index] and self._open[index])
+        return bool(self.chosen[index] != self.given[index] and self._may_change[index])
 
     def choose(self, at: slice, probs: Floats, second_opinion: Floats | None) -> None:
         given, probs = self.given[at], self._without_impossible_marks(at, probs)
-        chosen = self._pick_marks(at, probs)
+        chosen = self._choose_from_one_opinion(at, probs)
         if second_opinion is not None:
             second_opinion = self._without_impossible_marks(at, second_opinion)
             chosen = combine_opinions(
-                given, chosen, self._pick_marks(at, second_opinion), _likeliest_end_mark(probs)
+                given, chosen, self._choose_from_one_opinion(at, second_opinion), _likeliest_end_mark(probs)
             )
             probs = (probs + second_opinion) / 2
         chosen = self._keep_question_marks(at, chosen, probs)
-        for place in np.flatnonzero((chosen != given) & (given == Mark.NONE) & self._finished[at]).tolist():
+        for place in np.flatnonzero(
+            (chosen != given) & (given == Mark.NONE) & self._punctuated_by_person[at]
+        ).tolist():
             if self._would_change_meaning(at.start + place, Mark(chosen[place])):
                 chosen[place] = Mark.NONE
-        if self._power is not None:
-            probs = probs ** self._power[at, None]
+        if self._exponents is not None:
+            probs = probs ** self._exponents[at, None]
             probs /= probs.sum(axis=1, keepdims=True)
-        allowed = self._open[at] & (self._removable[at] | (chosen != Mark.NONE))
+        allowed = self._may_change[at] & (self._removable[at] | (chosen != Mark.NONE))
         self.chosen[at] = np.where(allowed, chosen, self.chosen[at])
-        self.ending[at] = probs[:, ENDS].sum(axis=1)
+        self.end_probability[at] = probs[:, ENDS].sum(axis=1)
         confidence = probs[np.arange(len(probs)), self.chosen[at]].astype(np.float64).round(3)
-        self.confidence[at] = np.minimum(confidence, self._ceiling[at])
+        self.confidence[at] = np.minimum(confidence, self._max_confidence[at])
         for index in self._indices_of_changed_marks(at):
             # An abbreviation's dot also serves as a period.
             if self._words.gaps[index].dotted and self.chosen[index] == Mark.PERIOD:
                 self.chosen[index] = self.given[index]
         self._risk[at] = self._error_probabilities(at, probs)
-        unasked = (given == Mark.QUESTION) & (self.chosen[at] != Mark.QUESTION)
-        self._risk[at] = np.maximum(self._risk[at], LIKELY_RISK * unasked)
-        self._comma[at] = probs[:, Mark.COMMA] > probs[:, Mark.NONE]
+        loses_question_mark = (given == Mark.QUESTION) & (self.chosen[at] != Mark.QUESTION)
+        self._risk[at] = np.maximum(self._risk[at], LIKELY_RISK * loses_question_mark)
+        self._comma_is_likely[at] = probs[:, Mark.COMMA] > probs[:, Mark.NONE]
 
-    def checks(self, at: slice, named: Flags) -> Iterator[Check]:
+    def checks(self, at: slice, has_fixed_case: Flags) -> Iterator[Check]:
         words = self._words
-        for index in (np.flatnonzero((self._risk[at] >= LEAST_RISK) & self._open[at]) + at.start).tolist():
+        for index in (
+            np.flatnonzero((self._risk[at] >= LEAST_RISK) & self._may_change[at]) + at.start
+        ).tolist():
             following = words.following[index]
             yield Check(
                 words.starts[index],
                 words.ends[index],
                 CheckKind.SENTENCE,
                 round(float(self._risk[index]), 3),
-                comma=bool(self._comma[index]),
-                before_name=bool(following >= 0 and named[following]),
+                comma=bool(self._comma_is_likely[index]),
+                before_name=bool(following >= 0 and has_fixed_case[following]),
             )
 
-    def suggestions(self, at: slice, named: Flags) -> Iterator[Suggestion]:
-        """Yields the changes of marks. `named` flags the words that are capitalised even in mid-sentence."""
+    def suggestions(self, at: slice, has_fixed_case: Flags) -> Iterator[Suggestion]:
+        """Yields the changes of marks. `has_fixed_case` flags names and other always-capitalised words."""
         words = self._words
         for index in self._indices_of_changed_marks(at):
             original, proposed = Mark(self.given[index]).sign, Mark(self.chosen[index]).sign
@@ -140,10 +145,10 @@ class Marks:
                 original,
                 proposed,
                 float(self.confidence[index]),
-                before_name=bool(following >= 0 and named[following]),
+                before_name=bool(following >= 0 and has_fixed_case[following]),
             )
 
-    def cause(self, index: int) -> Feature | None:
+    def cause_of_end_change(self, index: int) -> Feature | None:
         """Returns the feature of the pending suggestion that adds or removes a sentence end here, if any."""
         given, chosen, kept = (
             self.given.item(index),
@@ -162,13 +167,15 @@ class Marks:
         whole turn ends with a period.
         """
         words = self._words
-        folded = np.where(ENDS, 0, probs)
+        without_new_questions = np.where(ENDS, 0, probs)
         end = np.where(self.given[at] == Mark.QUESTION, Mark.QUESTION, Mark.PERIOD)
-        folded[np.arange(len(probs)), end] = probs[:, ENDS].sum(axis=1)
-        probs = np.where(words.in_murmur[at, None] | (not self._asks), folded, probs)
+        without_new_questions[np.arange(len(probs)), end] = probs[:, ENDS].sum(axis=1)
+        probs = np.where(
+            words.in_murmur[at, None] | (not self._suggests_questions), without_new_questions, probs
+        )
         certain = near_certain_probabilities(len(Mark))
         inside, alone = (
-            words.murmur_goes_on[at],
+            words.starts_two_word_murmur[at],
             words.ends_murmur_only_turn[at] & (self.given[at] == Mark.NONE),
         )
         is_recognised = words.trust.distrusted[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
@@ -178,9 +185,9 @@ class Marks:
 
     def _keep_question_marks(self, at: slice, chosen: Ints, probs: Floats) -> Ints:
         """Keeps existing question marks, unless the sentence surely continues and a check will be shown."""
-        goes_on = probs[:, ENDS].sum(axis=1) < _DROP_QUESTION_BELOW
-        may_go = goes_on & (Feature.PERIODS in self._request.features)
-        return np.where((self.given[at] == Mark.QUESTION) & ~may_go, Mark.QUESTION, chosen)
+        surely_continues = probs[:, ENDS].sum(axis=1) < _DROP_QUESTION_BELOW
+        may_be_removed = surely_continues & (Feature.PERIODS in self._request.features)
+        return np.where((self.given[at] == Mark.QUESTION) & ~may_be_removed, Mark.QUESTION, chosen)
 
     def _would_change_meaning(self, index: int, mark: Mark) -> bool:
         """Whether a new mark would split a spoken number, or turn a literal "I mean" into a crutch."""
@@ -202,19 +209,24 @@ class Marks:
         wanted = np.array([not mark or MARK_FEATURES[mark.sign] in features for mark in Mark])
         suggested = wanted[self.chosen[at]] & (self.confidence[at] >= self._request.min_confidence)
         shown = np.where(suggested, self.chosen[at], self.given[at])
-        risks: Floats = np.where(ENDS[shown], 1 - probs[np.arange(len(shown)), shown], self.ending[at])
+        risks: Floats = np.where(
+            ENDS[shown], 1 - probs[np.arange(len(shown)), shown], self.end_probability[at]
+        )
         # After an abbreviation's dot the text is the same whether or not the sentence ends.
         risks[[gap.dotted for gap in self._words.gaps[at]]] = 0
         return risks
 
-    def _pick_marks(self, at: slice, probs: Floats) -> Ints:
+    def _choose_from_one_opinion(self, at: slice, probs: Floats) -> Ints:
+        """Returns the mark to put after each word, by applying the thresholds to `probs`."""
         given, ending, best_end = self.given[at], probs[:, ENDS].sum(axis=1), _likeliest_end_mark(probs)
         comma = probs[:, Mark.COMMA]
         best_mark = np.where((ending > comma) & (ending >= _END_THRESHOLD), best_end, Mark.COMMA)
         inserts = np.maximum(ending, comma) >= self._thresholds[at]
         # An uncertain end becomes a comma only if a comma is fairly likely too.
         inserts &= (best_mark != Mark.COMMA) | (comma >= ending) | (comma >= _COMMA_FOR_END_THRESHOLD)
-        inserts &= (best_mark != Mark.COMMA) | ~self._has_own_commas[at] | (comma >= _EXTRA_COMMA_THRESHOLD)
+        inserts &= (
+            (best_mark != Mark.COMMA) | ~self._among_writers_commas[at] | (comma >= _EXTRA_COMMA_THRESHOLD)
+        )
         changes = probs[np.arange(len(probs)), given] < 1 - _CHANGE_THRESHOLD
         changes &= self._words.speech.marks_by is not MarksBy.PERSON
         chosen = np.select(
@@ -230,26 +242,30 @@ class Marks:
 
     def _indices_of_changed_marks(self, at: slice) -> list[int]:
         changed: list[int] = (
-            np.flatnonzero((self.chosen[at] != self.given[at]) & self._open[at]) + at.start
+            np.flatnonzero((self.chosen[at] != self.given[at]) & self._may_change[at]) + at.start
         ).tolist()
         return changed
 
     def _cap_confidence_in_unspaced_gaps(self, cuts: Mapping[int, float], adds_spaces: bool) -> None:
-        """Limits a mark's confidence to that of the missing space after it, so it never appears alone."""
+        """Limits a mark's confidence to that of the missing space after it.
+
+        Otherwise a confidence threshold could keep the mark and drop the space.
+        """
         words = self._words
         for index, between in enumerate(words.between):
             if not between:
-                self._ceiling[index] = cuts.get(words.ends[index], 1.0)
+                self._max_confidence[index] = cuts.get(words.ends[index], 1.0)
             elif words.gaps[index].lacks_space and not words.ends_turn[index]:
-                self._ceiling[index] = SURE
+                self._max_confidence[index] = SURE
                 self._removable[index] = adds_spaces and words.kinds[index + 1] != WordKind.FOREIGN
 
     def _respect_user_decisions(self) -> None:
+        """Locks the gaps that are outside the restored range, or that have a mark suggestion to keep."""
         words, ends = self._words, np.array(self._words.ends)
-        self._open &= (words.speech.start < ends) & (ends <= words.speech.end)
+        self._may_change &= (words.speech.start < ends) & (ends <= words.speech.end)
         for item in words.speech.kept_suggestions:
             if item.is_mark and (index := int(ends.searchsorted(item.start, "right")) - 1) >= 0:
-                self.kept_suggestions[index], self._open[index] = item, False
+                self.kept_suggestions[index], self._may_change[index] = item, False
                 sign = item.result
                 self.chosen[index] = Mark.of(sign) if sign in SENTENCE_ENDS else Mark(bool(sign))
 

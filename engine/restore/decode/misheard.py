@@ -34,6 +34,8 @@ _SOUND_ALIKE_RISK = 0.8
 
 @dataclass(frozen=True, slots=True)
 class _SuspectWords:
+    """The words from `first` to `last` may be misheard. `other` is the alternative wording, if any."""
+
     first: int
     last: int
     risk: float
@@ -47,31 +49,33 @@ class _SuspectWords:
 
 class Misheard:
     def __init__(
-        self, words: WordTable, request: Request, heard: AsrComparison | None, model: RiskModel
+        self, words: WordTable, request: Request, asr: AsrComparison | None, model: RiskModel
     ) -> None:
         self._words, self._model, self._confidence = words, model, confidences_of(words)
-        self._is_free = self._confidence != TYPED
+        self._may_be_suspected = self._confidence != TYPED
         for item in words.speech.kept_suggestions:
             if item.feature.rewords:
-                self._is_free[
+                self._may_be_suspected[
                     np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
                 ] = False
         self._suspects: dict[int, _SuspectWords] = {}
-        self._omissions: dict[int, list[Check]] = {}
+        self._missing_speech_checks: dict[int, list[Check]] = {}
         """The checks for missing speech, keyed by the index of the word beside each check."""
-        if not (heard and self._was_written_by(heard)):
+        if not (asr and self._was_transcribed_from(asr)):
             from_audio = chain(
-                self._suspects_from_differences(heard) if heard else (), self._suspects_from_confidence(heard)
+                self._suspects_from_differences(asr) if asr else (), self._suspects_from_confidence(asr)
             )
-        elif any(word.readings or word.is_off_language for word in heard.result.words):
-            from_audio = chain(self._suspects_from_readings(heard))
+        elif any(word.readings or word.is_off_language for word in asr.result.words):
+            from_audio = chain(self._suspects_from_readings(asr))
         else:
             from_audio = chain(self._suspects_from_confidence(None))
         for suspect in chain(self._glossary_sound_alikes(request), from_audio):
             covered = slice(suspect.first, suspect.last + 1)
-            reached = words.speech.is_in_restore_range(words.starts[suspect.first], words.ends[suspect.last])
-            if reached and suspect.risk >= LEAST_RISK and self._is_free[covered].all():
-                self._suspects[suspect.first], self._is_free[covered] = suspect, False
+            is_in_range = words.speech.is_in_restore_range(
+                words.starts[suspect.first], words.ends[suspect.last]
+            )
+            if is_in_range and suspect.risk >= LEAST_RISK and self._may_be_suspected[covered].all():
+                self._suspects[suspect.first], self._may_be_suspected[covered] = suspect, False
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
         for suspect, start, end in self._suspects_within(at):
@@ -86,8 +90,8 @@ class Misheard:
             yield Check(
                 start, end, CheckKind.WORD, suspect.risk, before_name=suspect.is_name, heard=suspect.other
             )
-        for index in range(at.start, at.stop) if self._omissions else ():
-            yield from self._omissions.get(index, ())
+        for index in range(at.start, at.stop) if self._missing_speech_checks else ():
+            yield from self._missing_speech_checks.get(index, ())
 
     def _suspects_within(self, at: slice) -> Iterator[tuple[_SuspectWords, int, int]]:
         words = self._words
@@ -95,18 +99,18 @@ class Misheard:
             if suspect := self._suspects.get(index):
                 yield suspect, words.starts[suspect.first], words.ends[suspect.last] - suspect.possessive
 
-    def _was_written_by(self, heard: AsrComparison) -> bool:
+    def _was_transcribed_from(self, asr: AsrComparison) -> bool:
         """Whether the text was transcribed from this ASR result, judging by words, marks and confidences."""
-        has_its_confidence = np.abs(self._confidence - heard.confidence)[heard.same] < 0.002
-        unsure = heard.confidence[heard.same] < 0.9
-        return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
+        has_its_confidence = np.abs(self._confidence - asr.confidence)[asr.same] < 0.002
+        unsure = asr.confidence[asr.same] < 0.9
+        return asr.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
 
-    def _suspects_from_readings(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
+    def _suspects_from_readings(self, asr: AsrComparison) -> Iterator[_SuspectWords]:
         """Yields the passages that alternative decodings put in doubt.
 
         A passage that is only a gap between two words is stored as a check for missing speech instead.
         """
-        words, passages = self._words, OtherReadings(self._words, heard).passages(self._model)
+        words, passages = self._words, OtherReadings(self._words, asr).passages(self._model)
         risks = _round_risks(self._model.risks(Place.PASSAGE, passage_risk_inputs(passages)))
         for passage, risk in zip(passages, risks, strict=True):
             first, last = passage.start, passage.stop - 1
@@ -116,16 +120,16 @@ class Misheard:
             if risk < LIKELY_RISK:  # About three in four checks below this risk would be false alarms.
                 continue
             if first > last:
-                self._add_omission(passage, risk)
+                self._add_missing_speech_check(passage, risk)
                 continue
             spans, other = find_words(passage.other), ""
             if spans and not any("\n" in gap or "[" in gap for gap in words.between[first:last]):
                 other = passage.other[spans[0][0] : spans[-1][1]]
-                other = self._cased_for(first, other)
+                other = self._capitalised_to_match(first, other)
             is_name = other[:1].isupper() and not self._opens_sentence(first)
             yield _SuspectWords(first, last, risk, other, is_name, may_suggest=False)
 
-    def _add_omission(self, gap: Passage, risk: float) -> None:
+    def _add_missing_speech_check(self, gap: Passage, risk: float) -> None:
         words, before = self._words, gap.start - 1
         if gap.attaches_to_previous and words.ends_turn[before]:
             beside, offset = before, words.ends[before] + len(words.between[before].rstrip())
@@ -133,15 +137,15 @@ class Misheard:
             beside, offset = gap.start, words.starts[gap.start]
         if words.speech.is_in_restore_range(words.starts[beside], words.ends[beside]):
             check = Check(offset, offset, CheckKind.SPEECH, risk, heard=gap.other)
-            self._omissions.setdefault(beside, []).append(check)
+            self._missing_speech_checks.setdefault(beside, []).append(check)
 
-    def _suspects_from_differences(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
-        inputs = difference_risk_inputs(self._words, self._confidence, heard)
+    def _suspects_from_differences(self, asr: AsrComparison) -> Iterator[_SuspectWords]:
+        inputs = difference_risk_inputs(self._words, self._confidence, asr)
         risks = _round_risks(self._model.risks(Place.DIFFERENCE, inputs))
-        return filter(None, map(self._suspect_from_difference, heard.differences, risks))
+        return filter(None, map(self._suspect_from_difference, asr.differences, risks))
 
-    def _suspects_from_confidence(self, heard: AsrComparison | None) -> Iterator[_SuspectWords]:
-        indices, inputs = confidence_risk_inputs(self._words, self._confidence, heard)
+    def _suspects_from_confidence(self, asr: AsrComparison | None) -> Iterator[_SuspectWords]:
+        indices, inputs = confidence_risk_inputs(self._words, self._confidence, asr)
         for index, risk in zip(
             indices.tolist(), _round_risks(self._model.risks(Place.CONFIDENCE, inputs)), strict=True
         ):
@@ -176,7 +180,7 @@ class Misheard:
         listed = {key_of(term) for term in request.glossary}
         for (first, last), phrase in places.items():
             if " ".join(phrase) in listed and last > first:
-                self._is_free[first : last + 1] = False
+                self._may_be_suspected[first : last + 1] = False
         return sorted(found, key=lambda suspect: -suspect.risk)
 
     def _suspect_from_difference(self, difference: Difference, risk: float) -> _SuspectWords | None:
@@ -185,7 +189,7 @@ class Misheard:
         If only one side has words, a neighbouring word is added to both, so that neither side is empty.
         """
         words, first, last = self._words, difference.start, difference.stop - 1
-        forms = self._asr_words_with_marks(difference.heard, goes_on=first > last)
+        forms = self._asr_words_with_marks(difference.heard, include_last_mark=first > last)
         if not (forms and first <= last):
             if last + 1 < len(words) and (first > last or words.between[last] == " "):
                 last += 1
@@ -208,21 +212,25 @@ class Misheard:
         is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
         can_replace = is_plain and max(len(forms), last + 1 - first) <= _MAX_REPLACED_WORDS
         other = " ".join(forms) if can_replace else ""
-        return _SuspectWords(first, last, risk, self._cased_for(first, other), other[:1].isupper())
+        return _SuspectWords(first, last, risk, self._capitalised_to_match(first, other), other[:1].isupper())
 
-    def _cased_for(self, index: int, other: str) -> str:
+    def _capitalised_to_match(self, index: int, other: str) -> str:
         """Returns `other`, capitalised if the word that it replaces starts a sentence with a capital."""
         has_capital = self._opens_sentence(index) and self._words.forms[index][0].isupper()
         return set_initial_case(other, True, self._words.language) if other and has_capital else other
 
-    def _asr_words_with_marks(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
-        """Returns the recognised words with their marks. The last word's mark needs `goes_on`."""
+    def _asr_words_with_marks(
+        self, asr_words: Sequence[ComparedWord], *, include_last_mark: bool
+    ) -> list[str]:
+        """Returns the recognised words, each with its mark. The last word's mark is optional."""
         forms = [
-            word.form + word.mark.sign if goes_on or word is not heard[-1] else word.form for word in heard
+            word.form + word.mark.sign if include_last_mark or word is not asr_words[-1] else word.form
+            for word in asr_words
         ]
-        return [self._mid_sentence_form(forms[0]), *forms[1:]] if heard and heard[0].opens else forms
+        return [self._mid_sentence_form(forms[0]), *forms[1:]] if asr_words and asr_words[0].opens else forms
 
     def _mid_sentence_form(self, form: str) -> str:
+        """Returns a sentence's first word in lower case, unless it may be a name."""
         language, zipf = self._words.language, self._words.lexicon.zipf.get(key_of(form.rstrip(",.?")), 0)
         is_plain = (
             case_of(form) is Case.TITLE and zipf >= _EVERYDAY_ZIPF and not language.always_capital.match(form)

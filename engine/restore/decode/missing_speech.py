@@ -26,6 +26,7 @@ from engine.transcript.model import Transcript
 from engine.transcript.speech_checks import adds_words_at, has_decided_insertion_at
 
 LEAST_SECONDS, LEAST_ALONE, LEAST_WORDS = 0.8, 0.3, 3
+"""The least speech that gets a check: seconds in all, seconds of an isolated utterance, and words."""
 _MARGIN = 0.15
 """The seconds of speech before and after a word that count as part of it, since word times are inexact."""
 _LONGEST_WORD = 1.5
@@ -43,32 +44,32 @@ class MissingSpeech:
     """The checks for missing speech in one Restore. Their offsets refer to `Speech.text`."""
 
     def __init__(self, speech: Speech, result: AsrResult | None) -> None:
-        self._text, self._due = speech.text, list[Check]()
+        self._text, self._unreported = speech.text, list[Check]()
         turn_starts: dict[int, int] = {}
         for placed in speech.blocks:
             earlier = speech.transcript.turns[placed.turn].blocks[: placed.index]
             turn_starts.setdefault(placed.turn, placed.start - sum(len(block.text) for block in earlier))
         for turn, check in speech_checks(speech.transcript, result) if result else ():
             if turn in turn_starts and speech.start <= turn_starts[turn] + check.start <= speech.end:
-                self._due.append(check.shifted(turn_starts[turn]))
+                self._unreported.append(check.shifted(turn_starts[turn]))
         self._speech = speech
 
-    def added_to(self, checks: Sequence[Check], reached: int) -> list[Check]:
-        """Returns `checks` plus the missing-speech checks up to the offset `reached`, one per gap at most."""
+    def merge_into_checks(self, checks: Sequence[Check], reached: int) -> list[Check]:
+        """Returns `checks` plus the missing-speech checks up to the offset `reached`, one per gap."""
         found = list(checks)
-        while self._due and self._due[0].start <= reached:
-            own = self._due.pop(0)
-            rivals = [check for check in found if self._adds_words(check, own.start)]
-            if not any(check.risk >= LIKELY_RISK for check in rivals):
-                found = [check for check in found if check not in rivals]
-                found.append(replace(own, heard=own.heard or _heard_text_of(rivals)))
-        return [check for check in found if check.kind is not CheckKind.SPEECH or self._is_new(check)]
+        while self._unreported and self._unreported[0].start <= reached:
+            missing = self._unreported.pop(0)
+            same_gap_checks = [check for check in found if self._adds_words(check, missing.start)]
+            if not any(check.risk >= LIKELY_RISK for check in same_gap_checks):
+                found = [check for check in found if check not in same_gap_checks]
+                found.append(replace(missing, heard=missing.heard or _heard_text_of(same_gap_checks)))
+        return [check for check in found if check.kind is not CheckKind.SPEECH or self._is_unanswered(check)]
 
     def _adds_words(self, check: Check, offset: int) -> bool:
         proposed = check.heard or ("…" if check.kind is CheckKind.SPEECH else "")
         return adds_words_at(self._text, check.start, check.end, proposed, offset)
 
-    def _is_new(self, check: Check) -> bool:
+    def _is_unanswered(self, check: Check) -> bool:
         """False if the user already answered this check, or if Restore keeps an old check in its place."""
         for placed in self._speech.blocks:
             if placed.start <= check.start <= placed.end:
@@ -100,15 +101,15 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
         return
     regions = set(alignment.speech)
     for before, gap in sorted(_gaps_by_preceding_word(alignment).items()):
-        said = normalised_words("".join(word.text for word in gap.words), alignment.language)
-        has_words = len(said) >= LEAST_WORDS
-        is_alone = any(it in regions and seconds_in([it]) >= LEAST_ALONE for it in gap.speech)
-        is_enough = has_words or is_alone or seconds_in(gap.speech) >= LEAST_SECONDS
-        if not is_enough or _is_repeat(said, before, alignment):
+        gap_words = normalised_words("".join(word.text for word in gap.words), alignment.language)
+        has_words = len(gap_words) >= LEAST_WORDS
+        is_isolated_utterance = any(it in regions and seconds_in([it]) >= LEAST_ALONE for it in gap.speech)
+        is_enough = has_words or is_isolated_utterance or seconds_in(gap.speech) >= LEAST_SECONDS
+        if not is_enough or _is_repeat(gap_words, before, alignment):
             continue
         intervals = merge_intervals([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
         begins, ends = round(intervals[0][0], 3), round(intervals[-1][1], 3)
-        skipped = _text_after(before, alignment, transcript)
+        skipped = _text_in_gap_after(before, alignment, transcript)
         # Skip a gap that spans an emptied turn, which is in another language. Also skip one where an
         # annotation such as "[inaudible]" already accounts for speech with few recognised words.
         if skipped is None or (not has_words and ANNOTATION.search(skipped)):
@@ -120,13 +121,13 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
 
 def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
     """Groups the speech that the text lacks by the index of the preceding word (-1 at the start)."""
-    lacking, times = _heard_words_missing_from_text(alignment), dict(alignment.times)
+    missing_indices, times = _heard_words_missing_from_text(alignment), dict(alignment.times)
     for pairing in alignment.pairings:
-        if pairing.heard.start in lacking:
+        if pairing.heard.start in missing_indices:
             for index in pairing.own:
                 del times[index]
     order = sorted(times, key=lambda index: (times[index][0], index))
-    heard = [alignment.heard[index] for index in sorted(lacking)]
+    heard = [alignment.heard[index] for index in sorted(missing_indices)]
     fillers = [(it.begins, it.ends) for it in heard if not normalised_words(it.text, alignment.language)]
     spoken = [*times.values(), *fillers]
     covered = merge_intervals(
@@ -148,18 +149,18 @@ def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
 def _heard_words_missing_from_text(alignment: AsrAlignment) -> set[int]:
     """Returns the indices of the recognised words that have no counterpart in the text."""
     everything = range(len(alignment.heard))
-    lacking = set(everything).difference(*(pairing.heard for pairing in alignment.pairings))
+    missing_indices = set(everything).difference(*(pairing.heard for pairing in alignment.pairings))
     alike = {index for pairing in alignment.pairings if pairing.is_alike for index in pairing.heard}
-    # Treat a long run of dissimilar words as missing. A single similar word in it may be chance, so ignore
-    # it.
+    # A long run of recognised words that are unlike the text counts as missing. One similar word does not end
+    # the run, since it may be chance.
     for is_shared, indices in groupby(everything, lambda at: at in alike and bool({at - 1, at + 1} & alike)):
         if not is_shared and len(run := list(indices)) > _LONGEST_MISHEARING:
-            lacking.update(run)
-    return lacking
+            missing_indices.update(run)
+    return missing_indices
 
 
-def _is_repeat(said: list[str], before: int, alignment: AsrAlignment) -> bool:
-    """Whether the words `said` only repeat the neighbouring words. Typists leave such repetitions out."""
+def _is_repeat(gap_words: list[str], before: int, alignment: AsrAlignment) -> bool:
+    """Whether `gap_words` only repeat the neighbouring words. Typists leave such repetitions out."""
     earlier, later = (
         alignment.words[max(before - 3, 0) : before + 1],
         alignment.words[before + 1 : before + 5],
@@ -167,10 +168,10 @@ def _is_repeat(said: list[str], before: int, alignment: AsrAlignment) -> bool:
     sides = (
         normalised_words(" ".join(it.text for it in side), alignment.language) for side in (earlier, later)
     )
-    return bool(said) and is_stumble(said, *sides)
+    return bool(gap_words) and is_stumble(gap_words, *sides)
 
 
-def _text_after(before: int, alignment: AsrAlignment, transcript: Transcript) -> str | None:
+def _text_in_gap_after(before: int, alignment: AsrAlignment, transcript: Transcript) -> str | None:
     """Returns the text between the word at index `before` and the next, or None if it spans an empty turn."""
     words, turns = alignment.words, transcript.turns
     first, start = (words[before].turn, words[before].end) if before >= 0 else (0, 0)

@@ -11,16 +11,17 @@ from functools import lru_cache
 from num2words import num2words
 from text_to_num import alpha2digit
 
-_LARGE = ("million", "billion", "trillion")
+_MILLION_AND_UP = ("million", "billion", "trillion")
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _ZEROS = ("oh", "nought")
 _CENTURIES = ("fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty")
-_SMALLEST = 10
+_MIN_IN_FIGURES = 10
 """Numbers below this are spelled out, as most style guides ask."""
 
 RANGE_WORDS = frozenset("to or and through till until over past".split())
 """The words that may join the two ends of a range."""
 BESIDE_RANGE_WORDS = frozenset("about maybe perhaps even say up down the minus don't".split())
+"""Other words that may stand between the ends of a range, as in "two or maybe three"."""
 MONTHS = "january february march april may june july august september october november december".split()
 _DETERMINERS = frozenset("the this that my your his her its our their".split())
 _BEFORE_YEAR = frozenset(["in", "since", "year", "early", "mid", "late", "fiscal", *MONTHS])
@@ -31,7 +32,9 @@ UNITS = frozenset(
     "seconds minutes hours days weeks months years times people degrees miles metres meters feet"
     " dollars pounds euros cents bucks quid grand".split()
 )
-_ONE_UNIT = frozenset("dollar pound euro cent gram milligram kilo litre liter ounce inch foot minute".split())
+_SINGULAR_UNITS = frozenset(
+    "dollar pound euro cent gram milligram kilo litre liter ounce inch foot minute".split()
+)
 _BEFORE_THE_NOUN_POINT = frozenset([*_DETERMINERS, *"a some any which what one no good".split()])
 _AFTER_ORDINAL_SECOND = ("", "of", "century", "birthday", "anniversary")
 
@@ -109,11 +112,11 @@ def _may_be_read_as_one_number(first: SpokenNumber, second: SpokenNumber, figure
     """Whether two numbers may really be one, or may share a scale word ("two or three thousand")."""
     scales = [_SCALES[word] for word in second.words[-1:] if word in ("hundred", "thousand")]
     value = float(re.sub(r"[^\d.]", "", figures))
-    if first.words[-1] not in _LARGE and scales and value < scales[0]:
+    if first.words[-1] not in _MILLION_AND_UP and scales and value < scales[0]:
         return True
     if first.after not in ("and", second.words[0]):
         return False
-    if second.words[-1] in _LARGE and first.words[-1] in _SCALES:
+    if second.words[-1] in _MILLION_AND_UP and first.words[-1] in _SCALES:
         return first.words[-1] != second.words[-1] and first.after != "and"
     whole = [*first.words, *second.words]
     year = _year_in_figures(whole) if first.after != "and" else ""
@@ -121,6 +124,7 @@ def _may_be_read_as_one_number(first: SpokenNumber, second: SpokenNumber, figure
 
 
 def _quantity_in_figures(number: SpokenNumber) -> str:
+    """Returns the figures for a number that is not a year, or "" if it is ambiguous or below ten."""
     *head, last = said = number.words
     if "point" in said and not _is_surely_a_decimal(number):
         return ""
@@ -136,21 +140,29 @@ def _quantity_in_figures(number: SpokenNumber) -> str:
         return f"{amount}%" if (amount := _amount_in_figures(head)) else ""
     if head == ["a"]:
         return ""
-    if last in _LARGE and len(amount := _amount_in_figures(head)) in range(1, 7) and "," not in amount:
+    if (
+        last in _MILLION_AND_UP
+        and len(amount := _amount_in_figures(head)) in range(1, 7)
+        and "," not in amount
+    ):
         return f"{amount} {last}"
     amount = _amount_in_figures(said)
     if amount[-1:].isalpha():
         return amount if len(amount) > 3 and _is_surely_an_ordinal(number) else ""
-    if any(word in _LARGE for word in said) and "thousand" not in said and last not in _LARGE:
+    if (
+        any(word in _MILLION_AND_UP for word in said)
+        and "thousand" not in said
+        and last not in _MILLION_AND_UP
+    ):
         return ""  # Most speakers mean 1.2 million by "one million two".
-    return "" if amount.isdigit() and int(amount) < _SMALLEST else amount
+    return "" if amount.isdigit() and int(amount) < _MIN_IN_FIGURES else amount
 
 
 def may_be_count_and_size(number: SpokenNumber) -> bool:
     """Whether it may be two numbers, as in "thirty one dollar stamps" or "twenty five year olds"."""
     if len(number.words) < 2 or not number.words[-2].endswith("ty") or number.before in ("a", "an"):
         return False
-    return number.after in _ONE_UNIT or (number.after == "year" and number.before not in _DETERMINERS)
+    return number.after in _SINGULAR_UNITS or (number.after == "year" and number.before not in _DETERMINERS)
 
 
 def _is_surely_a_decimal(number: SpokenNumber) -> bool:
@@ -185,13 +197,13 @@ def _is_surely_a_year(number: SpokenNumber, year: str, follows_year: bool) -> bo
 
 
 def _may_be_a_range(year: str) -> bool:
-    """Whether the year's halves may be a range, as in "eighteen nineteen years old" or "twenty thirty
-    people"."""
+    """Whether the year's two halves may be a range instead, as in "twenty thirty people"."""
     low, high = int(year[:2]), int(year[2:4])
     return 0 < high - low <= 2 or (low < high <= 50 and low % 5 == high % 5 == 0)
 
 
 def _amount_in_figures(said: Sequence[str]) -> str:
+    """Returns a whole number, ordinal or decimal in figures, or "" if the words are none of these."""
     if not said or said[0].startswith(tuple(_SCALES)) or said[-1].endswith("s"):
         return ""
     said = ["zero" if word in _ZEROS else word for word in said]

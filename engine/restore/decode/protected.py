@@ -11,17 +11,19 @@ from engine.text.language import Language
 from engine.text.records import ENGLISH, RECORDED
 from engine.text.words import Case, WordKind, has_lower_case, spelling_of
 
-_CAPITAL_OF_ITS_OWN = (Case.UPPER, Case.MIXED)
-_NEAR = 20
+_ALWAYS_NAME_CASES = (Case.UPPER, Case.MIXED)
+_NEARBY_WORDS = 20
 """How many words on each side are searched for lower case, to tell an acronym from an all-caps passage."""
 
 
 class ProtectedWords:
     """The set of protected words: figures, numbers, spelt letters, negations, acronyms, names and answers."""
 
-    def __init__(self, words: WordTable, spellings: list[str], named: Flags, glossary: Iterable[str]) -> None:
-        """`named` flags the words that the tagger or the glossary would capitalise in mid-sentence."""
-        self._words, self._spellings, self._named = words, spellings, named
+    def __init__(
+        self, words: WordTable, spellings: list[str], has_fixed_case: Flags, glossary: Iterable[str]
+    ) -> None:
+        """`has_fixed_case` flags the words that the tagger or glossary would capitalise mid-sentence."""
+        self._words, self._spellings, self._has_fixed_case = words, spellings, has_fixed_case
         self._in_glossary = {spelling_of(word) for term in glossary for word in term.split()}
 
     def __contains__(self, index: int) -> bool:
@@ -44,9 +46,9 @@ class ProtectedWords:
         language = words.language
         if language.always_capital.match(word):
             return False
-        if self._named[index] and word in self._in_glossary:
+        if self._has_fixed_case[index] and word in self._in_glossary:
             return True
-        if case in _CAPITAL_OF_ITS_OWN or self._is_all_caps_among_lower_case(index):
+        if case in _ALWAYS_NAME_CASES or self._is_all_caps_among_lower_case(index):
             return True
         if word in language.openers and len(word) > 1:
             return False
@@ -55,7 +57,7 @@ class ProtectedWords:
         if language.is_filler(word):
             # A capitalised filler with no comma after it may begin a name, as in "Um Kulthum sang".
             return case == Case.TITLE and self._leads_into_name(index)
-        return bool(self._named[index]) and not language.capital_nouns
+        return bool(self._has_fixed_case[index]) and not language.capital_nouns
 
     def is_spelt_letter(self, index: int) -> bool:
         """Whether the word is a letter being spelt out. "A" and "I" count only next to other letters."""
@@ -71,8 +73,8 @@ class ProtectedWords:
     def _is_all_caps_among_lower_case(self, index: int) -> bool:
         """Whether the word is in all caps with lower case nearby, so that it may be an acronym."""
         words = self._words
-        return bool(words.shouted[index]) and any(
-            map(has_lower_case, words.forms[max(index - _NEAR, 0) : index + _NEAR])
+        return bool(words.in_all_caps[index]) and any(
+            map(has_lower_case, words.forms[max(index - _NEARBY_WORDS, 0) : index + _NEARBY_WORDS])
         )
 
     def _is_letter_and_not_word(self, index: int) -> bool:
@@ -85,7 +87,7 @@ class ProtectedWords:
             return True
         if words.language.always_capital.match(letter):
             return False
-        if words.forms[index].isupper() and not (words.shouted[index] or self._may_open_sentence(index)):
+        if words.forms[index].isupper() and not (words.in_all_caps[index] or self._may_open_sentence(index)):
             return True
         is_broken_off = words.between[index].startswith(("-", "'", "’"))
         return not (is_broken_off or letter in words.language.one_letter_words)
@@ -109,6 +111,7 @@ def is_negation(word: str, language: Language) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def is_answer(word: str, language: Language) -> bool:
+    """Whether the word can be an answer by itself, as "yes", "no" or "mhm" can."""
     return any(word in each.answers or each.is_backchannel(word) for each in (language, ENGLISH))
 
 

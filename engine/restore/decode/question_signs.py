@@ -21,7 +21,7 @@ class QuestionSigns:
         self._words, self._marks = words, marks
         self._space = words.language.space_for_question_mark(words.speech.text)
         self._probabilities = np.zeros(len(words))
-        """The probability that a question begins at each word. If all are zero, ¿ opens the sentence."""
+        """The probability that a question begins at each word. If all are 0, ¿ starts the sentence."""
 
     def choose(self, at: slice, probabilities: Floats) -> None:
         self._probabilities[at] = probabilities[:, 1]
@@ -34,32 +34,37 @@ class QuestionSigns:
         changed = (marks.chosen[ahead] == Mark.QUESTION) != (marks.given[ahead] == Mark.QUESTION)
         for index in (np.flatnonzero(changed) + at.start).tolist():
             if marks.has_suggested_mark(index):
-                asks, confidence = marks.chosen[index] == Mark.QUESTION, float(marks.confidence[index])
+                adds_question, confidence = (
+                    marks.chosen[index] == Mark.QUESTION,
+                    float(marks.confidence[index]),
+                )
                 if index < at.stop and words.language.space_before_question:
-                    yield from self._suggest_space_before_mark(index, asks, confidence)
+                    yield from self._suggest_space_before_mark(index, adds_question, confidence)
                 if words.language.question_opener:
-                    yield from self._suggest_opening_question_mark(index, asks, confidence, at)
+                    yield from self._suggest_opening_question_mark(index, adds_question, confidence, at)
 
-    def _suggest_space_before_mark(self, index: int, asks: bool, confidence: float) -> Iterator[Suggestion]:
+    def _suggest_space_before_mark(
+        self, index: int, adds_question: bool, confidence: float
+    ) -> Iterator[Suggestion]:
         offset = self._words.ends[index] + self._words.gaps[index].at
         before = self._words.speech.text[offset - 1]
-        if asks and self._space and not before.isspace():
+        if adds_question and self._space and not before.isspace():
             yield question_sign_suggestion(offset, "", self._space, confidence)
-        elif not asks and before.isspace():
+        elif not adds_question and before.isspace():
             yield question_sign_suggestion(offset - 1, before, "", confidence)
 
     def _suggest_opening_question_mark(
-        self, last: int, asks: bool, confidence: float, at: slice
+        self, last: int, adds_question: bool, confidence: float, at: slice
     ) -> Iterator[Suggestion]:
         words, opener, first = self._words, self._words.language.question_opener, last
         while first > max(last - REACH + 1, 0) and not self._ends_sentence_or_paragraph(first - 1):
             first -= 1
         text, start = words.speech.text, words.ends[first - 1] if first else 0
-        if (own := text.rfind(opener, start, words.starts[last])) >= 0:
-            if not asks and at.start <= np.searchsorted(words.starts, own) < at.stop:
-                yield question_sign_suggestion(own, opener, "", confidence)
+        if (existing_at := text.rfind(opener, start, words.starts[last])) >= 0:
+            if not adds_question and at.start <= np.searchsorted(words.starts, existing_at) < at.stop:
+                yield question_sign_suggestion(existing_at, opener, "", confidence)
         elif (
-            asks
+            adds_question
             and at.start <= (index := first + int(self._probabilities[first : last + 1].argmax())) < at.stop
         ):
             yield question_sign_suggestion(words.starts[index], "", opener, confidence)

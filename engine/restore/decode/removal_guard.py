@@ -28,15 +28,15 @@ _REAL_WORD_ZIPF = 33
 """Letters with a lower frequency than this are not a real word, and may be a cut-off fragment."""
 _EVERYDAY_ZIPF = 42
 """A filler is suspected of being a foreign word only if a nearby word has a lower frequency than this."""
-_FOREIGN, _FOREIGN_LEAD = 36, 10
-"""A foreign word has at least this frequency in another language, and this much more than in English."""
+_FOREIGN_MIN_ZIPF, _FOREIGN_ZIPF_MARGIN = 36, 10
+"""A foreign word's lowest frequency in another language, and its least lead over that in English."""
 _STUTTER_ZIPF = 57
 """A doubled word counts as a stutter only from this frequency. A rarer word may be a doubled name."""
 
 LONGEST_REPEAT = 8
 _FRAGMENT_REACH = 3
 """The most words between a cut-off fragment and the whole word."""
-_HABIT_USES = 4
+_MIN_USES_AS_FILLER = 4
 """If a transcript has this many uses of an ambiguous filler such as "er", it is taken as a filler."""
 _SURE_END = 0.6
 """A word that is this likely to end its sentence is not treated as a false start."""
@@ -46,9 +46,9 @@ _ARTICLES = ("the", "an")
 class Ruling(IntEnum):
     """The guard's decision on a proposed removal. A greater value is more cautious."""
 
-    GO = auto()
+    REMOVE = auto()
     OFFER = auto()
-    STAY = auto()
+    KEEP = auto()
     """The word is clearly intended, so its removal is not even offered as a check."""
 
 
@@ -58,44 +58,46 @@ class RemovalGuard:
     ) -> None:
         self._words, self._marks, self._language = words, marks, words.language
         self._sentences, self._spellings, self._protected = sentences, sentences.spellings, protected
-        self._uses = Counter(self._spellings)
+        self._spelling_counts = Counter(self._spellings)
 
     def rule_on_words(self, run: range, crutches: Flags) -> dict[int, Ruling]:
         """Returns a ruling for each word in a run that the tagger wants removed, except the `crutches`."""
         rulings = {index: self._rule_on_word(index) for index in run if not crutches[index]}
         # Work backwards, so that each word is compared with the words that will remain after it.
         kept_after = self._next_kept_words(run.stop, crutches)
-        undecided = [index for index, ruling in rulings.items() if ruling is not Ruling.GO]
+        undecided = [index for index, ruling in rulings.items() if ruling is not Ruling.REMOVE]
         while undecided:
             if count := self._count_repeated_words(undecided, kept_after, rulings):
-                rulings |= dict.fromkeys(undecided[-count:], Ruling.GO)
+                rulings |= dict.fromkeys(undecided[-count:], Ruling.REMOVE)
                 del undecided[-count:]
             elif not self._murmurs_containing(undecided[-1]) and self._is_word_fragment(
                 undecided[-1], kept_after
             ):
-                rulings[undecided.pop()] = Ruling.GO
+                rulings[undecided.pop()] = Ruling.REMOVE
             else:
                 kept_after = [undecided.pop(), *kept_after[: LONGEST_REPEAT - 1]]
         return rulings
 
     def _rule_on_word(self, index: int) -> Ruling:
-        """Rules on one word. `rule_on_words` may still turn OFFER into GO for a repeat or a fragment."""
+        """Rules on one word. `rule_on_words` may still turn OFFER into REMOVE for a repeat or a fragment."""
         words, marks, word = self._words, self._marks, self._spellings[index]
         if murmurs := self._murmurs_containing(index):
-            return Ruling.STAY if self._protected.is_name(index) else max(map(self._rule_on_murmur, murmurs))
+            return Ruling.KEEP if self._protected.is_name(index) else max(map(self._rule_on_murmur, murmurs))
         if self._language.question_opener and marks.chosen[index] == Mark.QUESTION:
-            return Ruling.STAY  # The filler is a question in itself, as in the Spanish "¿eh?".
+            return Ruling.KEEP  # The filler is a question in itself, as in the Spanish "¿eh?".
         if self._language.is_filler(word):
             return self._rule_on_filler(index)
         if self._protected.is_spelt_letter(index) and self._sentences.has_only_space_after(index):
-            return Ruling.STAY
+            return Ruling.KEEP
         if self._spellings[index + 1 : index + 2] == [word]:
-            is_meant = word in self._language.doubled or (
+            is_intended = word in self._language.doubled or (
                 self._sentences.has_only_space_after(index) and index in self._protected
             )
-            return Ruling.STAY if is_meant else Ruling.OFFER
-        if (marks.ends(index) and marks.ending[index] > _SURE_END) or words.ends_turn[index]:
-            return Ruling.STAY
+            return Ruling.KEEP if is_intended else Ruling.OFFER
+        if (marks.ends_sentence(index) and marks.end_probability[index] > _SURE_END) or words.ends_turn[
+            index
+        ]:
+            return Ruling.KEEP
         return Ruling.OFFER
 
     def _murmurs_containing(self, index: int) -> list[range]:
@@ -105,20 +107,23 @@ class RemovalGuard:
         return [at for at in places if is_murmur(" ".join(self._spellings[at.start : at.stop]))]
 
     def _rule_on_murmur(self, murmur: range) -> Ruling:
-        """Rules on a murmur. "Uh uh" means no, so it is removed only as "uh, uh" in the middle of a turn."""
+        """Rules on a murmur. "Uh uh" means no, so only a mid-turn "uh, uh" is removed without asking."""
         first, last = murmur[0], murmur[-1]
         if first == last or not all(self._language.is_filler(self._spellings[index]) for index in murmur):
-            return Ruling.STAY
-        if self._sentences.spoken_before(first) is None and self._sentences.spoken_after(last) is None:
-            return Ruling.STAY
-        is_parted = bool(self._words.between[first].strip())
-        return Ruling.GO if is_parted and not self._opens_turn(first) else Ruling.OFFER
+            return Ruling.KEEP
+        if (
+            self._sentences.previous_non_filler(first) is None
+            and self._sentences.next_non_filler(last) is None
+        ):
+            return Ruling.KEEP
+        has_mark_inside = bool(self._words.between[first].strip())
+        return Ruling.REMOVE if has_mark_inside and not self._opens_turn(first) else Ruling.OFFER
 
     def _rule_on_filler(self, index: int) -> Ruling:
         word = self._spellings[index]
-        before, after = self._sentences.spoken_before(index), self._sentences.spoken_after(index)
+        before, after = self._sentences.previous_non_filler(index), self._sentences.next_non_filler(index)
         if self._protected.is_name(index) or (after is None and is_answer(word, self._language)):
-            return Ruling.STAY
+            return Ruling.KEEP
         if (
             before is not None
             and self._protected.is_number(before)
@@ -130,12 +135,12 @@ class RemovalGuard:
                 return Ruling.OFFER
         languages = self._language.filler_homonyms.get(word, ())
         if languages and self._is_in_foreign_speech(index):
-            return Ruling.STAY
+            return Ruling.KEEP
         if self._language.code in languages and not self._is_surely_a_hesitation(index):
             return Ruling.OFFER
         if word in self._language.filler_homonyms and self._may_begin_name(index):
             return Ruling.OFFER
-        return Ruling.GO
+        return Ruling.REMOVE
 
     def _may_begin_name(self, index: int) -> bool:
         """Whether the filler may begin a name, as in "um kulthum", judging by the rare word after it."""
@@ -150,11 +155,14 @@ class RemovalGuard:
     def _is_surely_a_hesitation(self, index: int) -> bool:
         """Whether an ambiguous filler is surely one. In text without capitals, "er" may be the ER."""
         words = self._words
-        if not self._sentences.continues(index - 1) or "," in words.between[index - 1] + words.between[index]:
+        if (
+            not self._sentences.continues_after(index - 1)
+            or "," in words.between[index - 1] + words.between[index]
+        ):
             return True
         if self._spellings[index - 1] in _ARTICLES:
             return self._spellings[index + 1 : index + 2] == [self._spellings[index - 1]]
-        return self._uses[self._spellings[index]] >= _HABIT_USES
+        return self._spelling_counts[self._spellings[index]] >= _MIN_USES_AS_FILLER
 
     def _is_in_foreign_speech(self, index: int) -> bool:
         """Whether the words around a filler are foreign, which the turn's detected language may not show."""
@@ -214,9 +222,10 @@ class RemovalGuard:
             )
             if is_grammar or self._words.zipf[first] < _STUTTER_ZIPF:
                 return False
-        return self._sentences.continues(second)
+        return self._sentences.continues_after(second)
 
     def _is_word_fragment(self, index: int, kept_after: list[int]) -> bool:
+        """Whether the word is a cut-off start of a word, such as the "st-" in "st- stop"."""
         words, word = self._words, self._spellings[index]
         has_hyphen = words.between[index].startswith("-") and not words.between[index].startswith("--")
         is_word = words.zipf[index] >= _REAL_WORD_ZIPF
@@ -248,9 +257,9 @@ class RemovalGuard:
 
 
 def _is_foreign_word(word: str, english_frequency: int) -> bool:
-    return _foreign_word_frequencies().get(key_of(word), 0) >= english_frequency + _FOREIGN_LEAD
+    return _foreign_word_frequencies().get(key_of(word), 0) >= english_frequency + _FOREIGN_ZIPF_MARGIN
 
 
 @cache
 def _foreign_word_frequencies() -> dict[str, int]:
-    return load_common_words(resource("engines", "multilingual"), _FOREIGN)
+    return load_common_words(resource("engines", "multilingual"), _FOREIGN_MIN_ZIPF)

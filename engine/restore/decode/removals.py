@@ -40,7 +40,7 @@ _COMMA_CONTEXT = 10
 """The number of remaining words on each side that the tagger reads to decide if a comma is needed."""
 _DROP_COMMA_THRESHOLD = 0.6
 _LONGEST_REPEAT = 3
-_PLAIN_GAP = set(" ,.?-–—…")
+_REMOVABLE_GAP_CHARACTERS = set(" ,.?-–—…")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +62,13 @@ class _FeatureRemovals:
         self.removable &= feature in request.features
         self.proposed, self.to_remove, self.offered, self.removed = np.zeros((4, len(words)), np.bool_)
         """Flags for each word: proposed by the tagger, to be removed, offered as a check, already removed."""
-        self.kept = np.zeros(len(words), np.bool_)
+        self.rejected = np.zeros(len(words), np.bool_)
         """Whether the user has rejected a removal of the word, of either feature. It is not offered again."""
         for item in speech.kept_suggestions:
             if not item.is_removal:
                 continue
             covered = slice(*np.searchsorted(starts, [item.start, item.end]))
-            self.kept[covered] |= item.state is State.REJECTED
+            self.rejected[covered] |= item.state is State.REJECTED
             if item.feature is feature or item.state is State.ACCEPTED:
                 self.removable[covered] = False
                 self.removed[covered] |= item.state is State.ACCEPTED
@@ -86,20 +86,20 @@ class Removals:
         self._crutches = _FeatureRemovals(Feature.CRUTCHES, words, request)
         sentences = Sentences(words, marks)
         self._protected = protected = ProtectedWords(
-            words, sentences.spellings, casing.named, request.glossary
+            words, sentences.spellings, casing.has_fixed_case, request.glossary
         )
         self._guard = RemovalGuard(words, marks, sentences, protected)
         self._crutch_guard = CrutchGuard(words, marks, sentences, protected)
-        self._lower = sentences.spellings
-        self._phrases = deque(words.language.crutches_in(self._lower))
+        self._spellings = sentences.spellings
+        self._phrases = deque(words.language.crutches_in(self._spellings))
         """The phrases that may be crutches and have not been scored yet."""
         self._proposed_phrases: deque[range] = deque()
         """The phrases that the tagger takes for crutches, and that the guard has not yet ruled on."""
-        self._ruled = 0
+        self._first_unruled_word = 0
         """The index of the first word that the guard has not yet ruled on."""
         self._is_crutch = np.zeros(len(words), np.bool_)
         """Whether the tagger takes the word for part of a crutch, even if it will not be removed."""
-        self._joined: set[int] = set()
+        self._runs_taking_gap_before: set[int] = set()
         """The first word of each run that must be removed with the gap before it, not the gap after."""
         self.openings: dict[int, SentenceOpening] = {}
         """The words that will open a sentence once the words before them are removed, by index."""
@@ -114,7 +114,7 @@ class Removals:
         while self._phrases and self._phrases[0].stop <= at.stop:
             phrase = self._phrases.popleft()
             is_crutch = crutches.probabilities[phrase].mean() >= _REMOVE_THRESHOLD
-            if is_crutch and all(map(self._is_inside_phrase, phrase[:-1])):
+            if is_crutch and all(map(self._has_no_break_after, phrase[:-1])):
                 self._is_crutch[phrase] = True
                 self._proposed_phrases.append(phrase)
 
@@ -127,9 +127,9 @@ class Removals:
         if crutches.to_remove.any():
             to_remove = disfluencies.to_remove | crutches.to_remove
             runs = self._runs_to_remove(crutches, to_remove, at)
-            alone = crutches.to_remove & ~disfluencies.to_remove
+            only_crutch = crutches.to_remove & ~disfluencies.to_remove
             found += self._suggest_removals(
-                [run for run in runs if alone[run.first : run.last + 1].any()], to_remove
+                [run for run in runs if only_crutch[run.first : run.last + 1].any()], to_remove
             )
         return found
 
@@ -145,10 +145,10 @@ class Removals:
                     break
                 index += 1
             if offered:
-                layer = disfluencies if disfluencies.offered[offered].all() else crutches
-                risk = round(float(layer.probabilities[offered].mean()), 3)
+                removals = disfluencies if disfluencies.offered[offered].all() else crutches
+                risk = round(float(removals.probabilities[offered].mean()), 3)
                 start, end = words.starts[offered[0]], words.ends[offered[-1]]
-                yield Check(start, end, CheckKind.REMOVAL, risk, feature=layer.feature)
+                yield Check(start, end, CheckKind.REMOVAL, risk, feature=removals.feature)
                 disfluencies.offered[offered] = crutches.offered[offered] = False
 
     def _is_offered(self, index: int) -> bool:
@@ -159,46 +159,55 @@ class Removals:
 
     def _apply_guard_rulings(self, at: slice) -> None:
         """Asks the guards about each proposed removal that starts in `at`, and records their rulings."""
-        disfluencies, crutches, end = self._disfluencies, self._crutches, max(at.stop, self._ruled)
+        disfluencies, crutches, end = (
+            self._disfluencies,
+            self._crutches,
+            max(at.stop, self._first_unruled_word),
+        )
         while end < len(self._words) and (disfluencies.proposed[end] or self._is_crutch[end]):
             end += 1
-        start, self._ruled = self._ruled, end
+        start, self._first_unruled_word = self._first_unruled_word, end
         edges = np.flatnonzero(np.diff(disfluencies.proposed[start:end], prepend=False, append=False)) + start
         for first, stop in edges.reshape(-1, 2).tolist():
             for run in self._split_at_turn_ends(range(first, stop)):
                 for index, ruling in self._guard.rule_on_words(run, self._is_crutch).items():
-                    disfluencies.to_remove[index] = ruling is Ruling.GO
-                    disfluencies.offered[index] = ruling is Ruling.OFFER and not disfluencies.kept[index]
+                    disfluencies.to_remove[index] = ruling is Ruling.REMOVE
+                    disfluencies.offered[index] = ruling is Ruling.OFFER and not disfluencies.rejected[index]
         while self._proposed_phrases and self._proposed_phrases[0].start < end:
             phrase = self._proposed_phrases.popleft()
             if not crutches.removable[phrase].all():
                 continue
             ruling = self._crutch_guard.rule_on_crutch(phrase)
-            crutches.to_remove[phrase] = ruling is Ruling.GO
+            crutches.to_remove[phrase] = ruling is Ruling.REMOVE
             if ruling is not Ruling.OFFER:
                 continue
             confidence = crutches.probabilities[phrase].mean()
             for index in self._crutch_guard.extend_over_corrected_words(phrase):
-                is_taken = (
-                    disfluencies.to_remove[index] or crutches.kept[index] or not crutches.removable[index]
+                is_excluded = (
+                    disfluencies.to_remove[index] or crutches.rejected[index] or not crutches.removable[index]
                 )
-                if index >= at.start and not is_taken:
+                if index >= at.start and not is_excluded:
                     crutches.offered[index], crutches.probabilities[index] = True, confidence
 
     def _split_at_turn_ends(self, run: range) -> Iterator[range]:
         ends = (index + 1 for index in run[:-1] if self._words.ends_turn[index])
         return (range(*edges) for edges in pairwise([run.start, *ends, run.stop]))
 
-    def _runs_to_remove(self, layer: _FeatureRemovals, to_remove: Flags, at: slice) -> Iterator[_RemovalRun]:
+    def _runs_to_remove(
+        self, removals: _FeatureRemovals, to_remove: Flags, at: slice
+    ) -> Iterator[_RemovalRun]:
         """Yields the runs of words to remove that start in `at`. A run may end after it."""
         for first in (np.flatnonzero(to_remove[at]) + at.start).tolist():
-            if first >= layer.next_word:
+            if first >= removals.next_word:
                 last = first
                 while self._sentence_continues_after(last) and to_remove[last + 1]:
                     last += 1
-                layer.next_word = last + 1
+                removals.next_word = last + 1
                 yield _RemovalRun(
-                    layer.feature, first, last, round(float(layer.probabilities[first : last + 1].mean()), 3)
+                    removals.feature,
+                    first,
+                    last,
+                    round(float(removals.probabilities[first : last + 1].mean()), 3),
                 )
 
     def _remove_repeat_instead_of_first_try(self, at: slice) -> None:
@@ -206,18 +215,24 @@ class Removals:
 
         Captions do this at the end of a cue: "if that's. That's useful" becomes "if that's useful".
         """
-        words, layer = self._words, self._disfluencies
-        for last in (np.flatnonzero(layer.to_remove[at]) + at.start).tolist():
-            if not self._has_removable_gap_after(last) or layer.to_remove[last + 1] or last < layer.next_word:
+        words, removals = self._words, self._disfluencies
+        for last in (np.flatnonzero(removals.to_remove[at]) + at.start).tolist():
+            if (
+                not self._has_removable_gap_after(last)
+                or removals.to_remove[last + 1]
+                or last < removals.next_word
+            ):
                 continue
             for count in range(min(_LONGEST_REPEAT, last - at.start + 1, last), 0, -1):
                 first = last + 1 - count
                 tried, again = slice(first, last + 1), slice(last + 1, last + 1 + count)
-                restarts = self._marks.ends(last) or words.forms[first] != words.forms[last + 1]
+                restarts = self._marks.ends_sentence(last) or words.forms[first] != words.forms[last + 1]
                 if (
-                    self._lower[tried] == self._lower[again]
+                    self._spellings[tried] == self._spellings[again]
                     and restarts
-                    and (layer.to_remove[tried] & layer.removable[again] & ~layer.to_remove[again]).all()
+                    and (
+                        removals.to_remove[tried] & removals.removable[again] & ~removals.to_remove[again]
+                    ).all()
                     and all(
                         map(
                             self._sentence_continues_after,
@@ -225,40 +240,40 @@ class Removals:
                         )
                     )
                     and not self._why_word_opens_sentence(first)
-                    and not layer.to_remove[first - 1]
+                    and not removals.to_remove[first - 1]
                 ):
-                    layer.to_remove[tried], layer.to_remove[again] = False, True
-                    for each in (layer, self._crutches):
+                    removals.to_remove[tried], removals.to_remove[again] = False, True
+                    for each in (removals, self._crutches):
                         each.probabilities[again] = each.probabilities[tried]
-                    self._joined.add(last + 1)
+                    self._runs_taking_gap_before.add(last + 1)
                     break
 
-    def _is_inside_phrase(self, index: int) -> bool:
+    def _has_no_break_after(self, index: int) -> bool:
         return self._sentence_continues_after(index) and not self._words.between[index].strip()
 
     def _sentence_continues_after(self, index: int) -> bool:
-        return self._has_removable_gap_after(index) and not self._marks.ends(index)
+        return self._has_removable_gap_after(index) and not self._marks.ends_sentence(index)
 
     def _has_removable_gap_after(self, index: int) -> bool:
         """Whether the gap after the word holds only spaces and plain marks, and is inside a paragraph."""
         return (
             index >= 0
             and not self._words.ends_turn[index]
-            and _PLAIN_GAP.issuperset(self._words.between[index])
+            and _REMOVABLE_GAP_CHARACTERS.issuperset(self._words.between[index])
         )
 
     def _why_word_opens_sentence(self, index: int) -> SentenceOpening | None:
         """Returns why the word opens a sentence, or None if it does not."""
-        opening = self._casing.opening(index) or self.openings.get(index)
+        opening = self._casing.sentence_opening(index) or self.openings.get(index)
         return opening if opening and opening.opens else None
 
     def _suggest_removals(self, runs: list[_RemovalRun], to_remove: Flags) -> list[Suggestion]:
-        self._joined |= self._runs_after_needless_comma(
-            [run for run in runs if self._follows_comma(run)], to_remove
+        self._runs_taking_gap_before |= self._runs_after_needless_comma(
+            [run for run in runs if self._follows_droppable_comma(run)], to_remove
         )
         return [self._suggest_removal(run) for run in runs]
 
-    def _follows_comma(self, run: _RemovalRun) -> bool:
+    def _follows_droppable_comma(self, run: _RemovalRun) -> bool:
         inside = (
             self._sentence_continues_after(run.last)
             and self._has_removable_gap_after(run.first - 1)
@@ -269,14 +284,17 @@ class Removals:
             return False
         # The comma may be all that separates two numbers, or a word and its correction: "with, uh, without".
         sides = run.first - 1, run.last + 1
-        words = {self._lower[index] for index in sides}
+        words = {self._spellings[index] for index in sides}
         are_alike = any(words <= alike for alike in self._words.language.alternatives)
         if are_alike or all(map(self._protected.is_number, sides)):
             return False
         return bool(self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.open[run.first - 1])
 
     def _runs_after_needless_comma(self, runs: list[_RemovalRun], to_remove: Flags) -> set[int]:
-        """Finds the runs whose preceding comma is not needed once they are gone: "I think, um, that"."""
+        """Returns the first word of each run whose preceding comma can go too: "I think, um, that".
+
+        To decide, the tagger reads the surrounding words again without the removed ones.
+        """
         if not runs or not len(kept := np.flatnonzero(~(to_remove | self._disfluencies.removed))):
             return set()
         size = min(2 * _COMMA_CONTEXT, len(kept))
@@ -293,33 +311,40 @@ class Removals:
     def _suggest_removal(self, run: _RemovalRun) -> Suggestion:
         """Returns the suggestion that removes the run and one of the two gaps beside it."""
         words, marks, first, last = self._words, self._marks, run.first, run.last
-        opening = None if first in self._joined else self._why_word_opens_sentence(first)
-        closes = (
+        opening = None if first in self._runs_taking_gap_before else self._why_word_opens_sentence(first)
+        ends_sentence = (
             not opening
             and self._sentence_continues_after(first - 1)
             and not self._sentence_continues_after(last)
         )
-        takes_gap_before = closes or first in self._joined
+        takes_gap_before = ends_sentence or first in self._runs_taking_gap_before
         start, end = self._span_with_gap_before(run) if takes_gap_before else self._span_with_gap_after(run)
         # In "It's hard, you know?", removing the crutch must turn the question mark into a period.
-        asks = closes and self._crutches.to_remove[last] and marks.chosen[last] == Mark.QUESTION
-        if asks := asks and run.feature is Feature.CRUTCHES and words.open[last]:
+        drops_question_mark = (
+            ends_sentence and self._crutches.to_remove[last] and marks.chosen[last] == Mark.QUESTION
+        )
+        if (
+            drops_question_mark := drops_question_mark
+            and run.feature is Feature.CRUTCHES
+            and words.open[last]
+        ):
             end += words.between[last].startswith("?")
 
         following = int(words.following[last])
-        if opening and following >= 0 and not marks.ends(last):
+        if opening and following >= 0 and not marks.ends_sentence(last):
             self.openings[following] = SentenceOpening(min(run.confidence, opening.confidence), run.feature)
         return Suggestion(
             run.feature,
             start,
             words.speech.text[start:end],
-            "." if asks else "",
+            "." if drops_question_mark else "",
             run.confidence,
-            before_name=following >= 0 and bool(self._casing.named[following]),
+            before_name=following >= 0 and bool(self._casing.has_fixed_case[following]),
             takes_gap_before=takes_gap_before,
         )
 
     def _span_with_gap_before(self, run: _RemovalRun) -> tuple[int, int]:
+        """Returns the span of the run's words, the gap before them and any needless mark after them."""
         words, before, last = self._words, run.first - 1, run.last
         keeps_mark = ENDS[self._marks.given[last]] or (
             words.gaps[last].trails_off and not self._sentence_continues_after(last)
@@ -328,7 +353,11 @@ class Removals:
         return words.ends[before] + words.gaps[before].dotted, words.ends[last] + len(mark)
 
     def _span_with_gap_after(self, run: _RemovalRun) -> tuple[int, int]:
-        """Returns the span to remove. At a line's end, that includes the space before or the whole line."""
+        """Returns the span of the run's words and the gap after them.
+
+        At the end of a line it also covers the space before the run, or the line break if the run fills the
+        line.
+        """
         words, before, last = self._words, run.first - 1, run.last
         start, after = words.starts[run.first], words.between[last]
         end = words.ends[last] + len(plain := _removable_start_of_gap(after))
@@ -343,4 +372,4 @@ class Removals:
 
 
 def _removable_start_of_gap(gap: str) -> str:
-    return gap[: len(gap) - len(gap.lstrip("".join(_PLAIN_GAP)))]
+    return gap[: len(gap) - len(gap.lstrip("".join(_REMOVABLE_GAP_CHARACTERS)))]

@@ -14,7 +14,7 @@ from engine.text.words import WordKind, change_letter_case, find_words, spelling
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
-_FIRM_PERIOD = 0.8
+_MAX_CROSSED_PERIOD_PROBABILITY = 0.8
 """A replacement may run across a suggested period only if the period's probability is at most this."""
 _LONGEST_NUMBER = 30
 """The most words in one number. A longer run of number words is probably someone counting."""
@@ -44,27 +44,27 @@ class _UserReplacement:
 class Replacements:
     def __init__(self, words: WordTable, marks: Marks, request: Request) -> None:
         self._words, self._marks = words, marks
-        self._figures = Feature.NUMBERS in request.features
-        self._listed: defaultdict[str, list[_UserReplacement]] = defaultdict(list)
+        self._writes_figures = Feature.NUMBERS in request.features
+        self._user_replacements: defaultdict[str, list[_UserReplacement]] = defaultdict(list)
         """The user's replacements, keyed by their first word, with the longest first."""
         pairs = request.replacements if Feature.WORDS in request.features else ()
         for item in sorted(
             (_UserReplacement.of(*pair, words.language) for pair in pairs), key=lambda item: -len(item.gaps)
         ):
             if item.spellings:
-                self._listed[item.spellings[0]].append(item)
-        is_wanted = self._figures or self._listed
+                self._user_replacements[item.spellings[0]].append(item)
+        is_wanted = self._writes_figures or self._user_replacements
         self._spellings: list[str] = [
             words.spellings[row] for row in words.evidence.spelling.tolist() if is_wanted
         ]
-        self._taken = {
+        self._replaced_offsets = {
             offset
             for item in words.speech.kept_suggestions
             if item.feature.rewords and item.state is not State.REJECTED
             for offset in range(item.start, item.end)
         }
         crutch_words = map(str.split, words.language.crutches)
-        self._links = numbers.RANGE_WORDS.union(numbers.BESIDE_RANGE_WORDS, *crutch_words)
+        self._linking_words = numbers.RANGE_WORDS.union(numbers.BESIDE_RANGE_WORDS, *crutch_words)
         """The words that may stand between two numbers of a series."""
         self._next_word = 0
         """The index of the first word after the last replacement or number."""
@@ -73,18 +73,20 @@ class Replacements:
         for first, spelling in enumerate(self._spellings[at], at.start):
             if first < self._next_word:
                 continue
-            candidates = self._listed.get(spelling, ())
+            candidates = self._user_replacements.get(spelling, ())
             listed = filter(None, (self._suggest_user_replacement(first, item) for item in candidates))
-            if own := next(listed, None):
-                found = [own]
-            elif self._figures and self._begins_number(first):
+            if user_suggestion := next(listed, None):
+                found = [user_suggestion]
+            elif self._writes_figures and self._begins_number(first):
                 found = self._suggest_figures_for_series(first)
-            elif self._figures and spelling == "at":
+            elif self._writes_figures and spelling == "at":
                 found = self._suggest_email_address(first)
             else:
                 continue
             for item in found:
-                if item.original != item.proposed and self._taken.isdisjoint(range(item.start, item.end)):
+                if item.original != item.proposed and self._replaced_offsets.isdisjoint(
+                    range(item.start, item.end)
+                ):
                     yield item
 
     def _suggest_user_replacement(self, first: int, listed: _UserReplacement) -> Suggestion | None:
@@ -109,18 +111,18 @@ class Replacements:
     def _suggest_figures_for_series(self, first: int) -> list[Suggestion]:
         """Suggests figures for the range or list of numbers that starts here: for all of them, or none."""
         runs = self._split_at_and(self._number_words_starting_at(first))
-        is_whole = True
+        is_clear_series = True
         while len(runs) < _LONGEST_NUMBER and (
             following := self._start_of_next_number_in_series(runs[-1][-1])
         ):
             # Numbers separated only by a filler or "I mean" may be one number, or a correction.
             between = self._spellings[runs[-1].stop : following]
-            is_whole &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
+            is_clear_series &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
             runs += self._split_at_and(self._number_words_starting_at(following))
-        free_from, self._next_word = self._next_word, runs[-1].stop
-        if not (is_whole and all(map(self._may_be_rewritten, runs))):
+        first_unreplaced, self._next_word = self._next_word, runs[-1].stop
+        if not (is_clear_series and all(map(self._may_be_rewritten, runs))):
             return []
-        if found := self._suggest_written_forms(runs, free_from):
+        if found := self._suggest_written_forms(runs, first_unreplaced):
             return found
         words, written = self._words, numbers.series_in_figures([self._spoken_number_of(run) for run in runs])
         spans = ((words.starts[run[0]], words.ends[run[-1]]) for run in runs)
@@ -129,15 +131,15 @@ class Replacements:
             for (start, end), figures in zip(spans, written, strict=False)
         ]
 
-    def _suggest_written_forms(self, runs: list[range], free_from: int) -> list[Suggestion]:
-        """Suggests dates, times or amounts. The words before `free_from` have been replaced already."""
+    def _suggest_written_forms(self, runs: list[range], first_unreplaced: int) -> list[Suggestion]:
+        """Suggests dates, times or amounts, unless they include a word before `first_unreplaced`."""
         forms = written_forms.series_in_written_forms([self._phrase_of(run) for run in runs])
         if not forms and len(runs) == 2 and self._is_joined_to_next_word(runs[0].start, ","):
             # An ASR system may put a comma inside a time: "at ten, thirty".
             runs = [range(runs[0].start, runs[1].stop)]
             form = written_forms.clock_time_with_comma(self._phrase_of(runs[0]))
             forms = [form] if form else []
-        if not forms or runs[0].start - forms[0].words_before < free_from:
+        if not forms or runs[0].start - forms[0].words_before < first_unreplaced:
             return []
         return [self._suggestion_of(form, run) for form, run in zip(forms, runs, strict=True)]
 
@@ -161,18 +163,20 @@ class Replacements:
         )
 
     def _phrase_of(self, run: range, *, crosses_suggested_periods: bool = False) -> Phrase:
-        def read(index: int, step: int) -> Iterator[str]:
+        """Returns the run's words with up to `_PHRASE_REACH` words of their sentence on each side."""
+
+        def context_words(index: int, step: int) -> Iterator[str]:
             for at in range(index, index + step * _PHRASE_REACH, step):
                 gap = min(at, at + step)
                 is_bare = gap >= 0 and not self._words.ends_turn[gap] and self._words.between[gap] == " "
-                if not (self._stays_in_sentence(gap) or (crosses_suggested_periods and is_bare)):
+                if not (self._sentence_continues_after(gap) or (crosses_suggested_periods and is_bare)):
                     return
                 if not is_bare:
                     yield ","
                 yield self._spellings[at + step]
 
-        before = list(read(run[0], -1))[::-1]
-        return Phrase(before, self._spellings[run.start : run.stop], list(read(run[-1], 1)))
+        before = list(context_words(run[0], -1))[::-1]
+        return Phrase(before, self._spellings[run.start : run.stop], list(context_words(run[-1], 1)))
 
     def _begins_number(self, first: int) -> bool:
         words = self._spellings[first : first + 2]
@@ -206,7 +210,7 @@ class Replacements:
     def _start_of_next_number_in_series(self, last: int) -> int | None:
         """Returns the index of the next number, if only commas, fillers and words like "or" precede it."""
         for index in range(last + 1, last + 1 + _LONGEST_LINK):
-            if not self._stays_in_sentence(index - 1):
+            if not self._sentence_continues_after(index - 1):
                 break
             if self._begins_number(index):
                 between = self._spellings[last + 1 : index]
@@ -217,7 +221,7 @@ class Replacements:
             word = self._spellings[index]
             # The first number may have its unit: "five days to twelve days".
             is_unit = index == last + 1 and self._spellings[index + 1 : index + 2] in (["to"], ["or"])
-            if not (is_unit or word in self._links or self._words.language.is_filler(word)):
+            if not (is_unit or word in self._linking_words or self._words.language.is_filler(word)):
                 break
         return None
 
@@ -230,7 +234,7 @@ class Replacements:
 
     def _neighbouring_word(self, index: int, step: int) -> str:
         """Returns the previous (-1) or next (1) word in the sentence that is not a filler, or ""."""
-        while self._stays_in_sentence(min(index, index + step)):
+        while self._sentence_continues_after(min(index, index + step)):
             index += step
             if not self._words.language.is_filler(self._spellings[index]):
                 return self._spellings[index]
@@ -243,7 +247,7 @@ class Replacements:
         is_foreign = (words.kinds[run] == WordKind.FOREIGN).any()
         return not (is_foreign or any(words.forms[index].istitle() for index in inner))
 
-    def _stays_in_sentence(self, index: int) -> bool:
+    def _sentence_continues_after(self, index: int) -> bool:
         return any(
             self._is_joined_to_next_word(index, marks) for marks in ("", ",", "-", "--", "–", "—", "...", "…")
         )
@@ -253,7 +257,10 @@ class Replacements:
         words = self._words
         if index < 0 or words.ends_turn[index] or "\n" in words.between[index]:
             return False
-        ends = self._marks.ends(index) and self._marks.ending[index] > _FIRM_PERIOD
+        ends = (
+            self._marks.ends_sentence(index)
+            and self._marks.end_probability[index] > _MAX_CROSSED_PERIOD_PROBABILITY
+        )
         ends = ends and not written_forms.opens_time_with_oh(self._spellings[index : index + 5])
         return _marks_in_gap(words.between[index]) == marks and (bool(marks) or not ends)
 

@@ -15,16 +15,16 @@ class Sentences:
         spelling_by_form = {form: spelling_of(form) for form in set(words.forms)}
         self.spellings = [spelling_by_form[form] for form in words.forms]
 
-    def spoken_before(self, index: int) -> int | None:
+    def previous_non_filler(self, index: int) -> int | None:
         """Returns the index of the previous word in the sentence that is not a filler, or None."""
-        while self.continues(index - 1):
+        while self.continues_after(index - 1):
             index -= 1
             if not self.is_filler(index):
                 return index
         return None
 
-    def spoken_after(self, index: int) -> int | None:
-        while self.continues(index):
+    def next_non_filler(self, index: int) -> int | None:
+        while self.continues_after(index):
             index += 1
             if not self.is_filler(index):
                 return index
@@ -33,7 +33,7 @@ class Sentences:
     def rest_of_sentence(self, index: int | None) -> Iterator[int]:
         while index is not None:
             yield index
-            index = self.spoken_after(index)
+            index = self.next_non_filler(index)
 
     def is_filler(self, index: int) -> bool:
         return self._words.language.is_filler(self.spellings[index])
@@ -45,11 +45,11 @@ class Sentences:
         """Whether the text has only a space between this word and the next."""
         return index >= 0 and not self._words.ends_turn[index] and self._words.between[index] == " "
 
-    def continues(self, index: int) -> bool:
+    def continues_after(self, index: int) -> bool:
         """Whether the next word is in the same sentence."""
         return (
             index >= 0
             and not self._words.ends_turn[index]
             and self._words.evidence.boundary[index] < Boundary.PARAGRAPH
-            and not self._marks.ends(index)
+            and not self._marks.ends_sentence(index)
         )

@@ -47,14 +47,14 @@ _AFTER_TIME = frozenset(
     ", and but or so to when because then if on in at for with that the i we you he she they it there every "
     "today tomorrow yesterday last next sharp um uh".split()
 )
-_SIGNS_OF_NO_TIME = re.compile(
+_PRICE_OR_MEASURE_CONTEXT = re.compile(
     r"\b(?:sell|sold|buy|bought|pric|cost|trad|stock|share|pay|paid|bid|valu|rate|weigh|pressure|"
     r"liv(?:e|es|ed|ing) at|speed|driv|bill\b|scale|score|sugar|dose)"
 )
 
 _CURRENCY_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
 _BEFORE_DECIMALS = re.compile(r"\bpoint(?: ,| uh| um)*$")
-_SMALL_CHANGE = ("cent", "cents", "pence", "p")
+_CENT_WORDS = ("cent", "cents", "pence", "p")
 _BEFORE_STERLING = re.compile(
     r"\b(?:cost|pa(?:y|id)|spen[dt]|earn|charg|owe|fined|worth|pric|salary|fee|rent)(?:e|e?s|e?d|ing)?"
     r"(?: (?:me|us|you|him|her|them|is|was|of|about|around|over|only|just|nearly|almost|like))*$"
@@ -78,9 +78,12 @@ _NOT_A_MAILBOX = re.compile(
 
 def series_in_written_forms(series: Sequence[Phrase]) -> list[WrittenForm]:
     """Returns a written form for each number in a range or list, or an empty list if any has none."""
-    dates, amounts = [_date(it) for it in series], [_money(it) or _percentage(it) for it in series]
+    dates, amounts = (
+        [_written_date(it) for it in series],
+        [_written_money(it) or _written_percentage(it) for it in series],
+    )
     is_time = any(map(_is_surely_a_time, series))
-    times = [_clock_time(it, is_alone=len(series) == 1) if is_time else None for it in series]
+    times = [_written_clock_time(it, is_alone=len(series) == 1) if is_time else None for it in series]
     for forms in (dates, amounts, times):
         if all(forms):
             return list(filter(None, forms))
@@ -90,7 +93,7 @@ def series_in_written_forms(series: Sequence[Phrase]) -> list[WrittenForm]:
 def clock_time_with_comma(time: Phrase) -> WrittenForm | None:
     """Returns "10:30" for "at ten, thirty". "At ten, fifteen" is skipped, since it may be a range."""
     is_time = _is_surely_a_time(time) and time.words[-1] != "fifteen"
-    return _clock_time(time, is_alone=True) if is_time else None
+    return _written_clock_time(time, is_alone=True) if is_time else None
 
 
 def opens_time_with_oh(words: Sequence[str]) -> bool:
@@ -113,7 +116,7 @@ def email_address(at: Phrase) -> WrittenForm | None:
     return WrittenForm(text, *map(len, said))
 
 
-def _date(day: Phrase) -> WrittenForm | None:
+def _written_date(day: Phrase) -> WrittenForm | None:
     """Writes "March 3rd", "March 3, 2020" or "the 3rd of March"."""
     ordinal = numbers.whole_number_in_figures(" ".join(day.words))
     if not (ordinal[-1:].isalpha() and int(ordinal[:-2]) <= 31):
@@ -137,7 +140,7 @@ def _is_surely_a_day(day: Phrase) -> bool:
         return True
     if earlier[-1:] == ["in"] or day.after[:1] == ["of"] or _is_noun_next(day.after):
         return False  # "In June first we packed", "every September first graders come".
-    # "I asked April first", "we may first of course refuse".
+    # The month may be a name or a verb, and "first" an adverb: "I asked April first", "we may first ask".
     may_be_adverb = month in _MONTHS_THAT_ARE_NAMES_OR_VERBS and day.words[0] in ("first", "second")
     return not may_be_adverb or _BEFORE_DATE.search(" ".join(earlier)) is not None
 
@@ -160,7 +163,7 @@ def _continues_year(words: Sequence[str], at: int) -> bool:
     return numbers.number_continues(words[at - 1], words[at : at + 2]) if at else numbers.is_number(words[0])
 
 
-def _clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
+def _written_clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
     """Writes "10:30", or the hour of "3 pm"."""
     hour, *rest = " ".join(time.words).replace("-", " ").split()
     hours = numbers.whole_number_in_figures(hour)
@@ -181,30 +184,31 @@ def _is_surely_a_time(time: Phrase) -> bool:
     before, after = " ".join(time.before), " ".join(time.after)
     if _AM_OR_PM.match(after):
         return True
-    if _SIGNS_OF_NO_TIME.search(before):
+    if _PRICE_OR_MEASURE_CONTEXT.search(before):
         return False
     if _PART_OF_DAY.match(after):
         # "I take one twenty in the morning" has a dose, and "five ten tonight" may have a range.
         return bool(_BEFORE_TIME_WITH_PART_OF_DAY.search(before)) and not _may_be_a_range(time)
     # Only quarter hours count, since "at five ten" and "at one twenty" are often measurements.
     is_quarter = " ".join(time.words).replace("-", " ").endswith((" fifteen", " thirty", " forty five"))
-    is_followed_well = not time.after or time.after[0] in _AFTER_TIME
+    next_word_fits_time = not time.after or time.after[0] in _AFTER_TIME
     has_cue = _BEFORE_TIME.search(before) or (before.endswith("from") and time.after[0:1] == ["to"])
-    return bool(is_quarter and has_cue and is_followed_well)
+    return bool(is_quarter and has_cue and next_word_fits_time)
 
 
 def _may_be_a_range(time: Phrase) -> bool:
+    """Whether the words may be a range rather than a time, as "five ten" or "ten fifteen" may."""
     is_step = time.words[0] in ("five", "ten") and time.words[-1] in ("ten", "fifteen", "twenty")
     return is_step and not _BEFORE_TIME.search(" ".join(time.before))
 
 
-def _money(amount: Phrase) -> WrittenForm | None:
+def _written_money(amount: Phrase) -> WrittenForm | None:
     """Writes "$45", "$2.5 million" or "$12.50"."""
     if amount.before[-2:] == ["a", "dollar"]:
-        change = _small_change([*amount.words, *amount.after])
+        change = _written_cents([*amount.words, *amount.after])
         return change and WrittenForm(f"$1.{change.text}", 2, change.words_after - len(amount.words))
     currency, *after = amount.after or [""]
-    sign, figures = _CURRENCY_SIGNS.get(currency.removesuffix("s")), _figures(amount)
+    sign, figures = _CURRENCY_SIGNS.get(currency.removesuffix("s")), _figures_including_small(amount)
     if not (sign and re.fullmatch(r"[\d,]+(?:\.\d\d)?|[\d.]+ \w+", figures)):
         return None
     if _BEFORE_DECIMALS.search(" ".join(amount.before)) or after[:1] == ["oh"]:
@@ -217,7 +221,7 @@ def _money(amount: Phrase) -> WrittenForm | None:
         return None  # "In two thousand ten dollars" says what a dollar was worth.
     figures = f"{int(figures):,}" if figures.isdigit() else figures
     if any(map(numbers.is_number, after[: 2 if after[:1] == ["and"] else 1])):
-        change = _small_change(after)
+        change = _written_cents(after)
         if not (change and re.fullmatch(r"[\d,]+", figures)):
             return None
         return WrittenForm(f"{sign}{figures}.{change.text}", 0, 1 + change.words_after)
@@ -226,7 +230,7 @@ def _money(amount: Phrase) -> WrittenForm | None:
     return WrittenForm(sign + figures, 0, 1)
 
 
-def _small_change(after_currency: Sequence[str]) -> WrittenForm | None:
+def _written_cents(after_currency: Sequence[str]) -> WrittenForm | None:
     """Returns the two digits for "and five cents", or for the "fifty" of "twelve euros fifty"."""
     start = int(after_currency[0] == "and")
     said = list(takewhile(numbers.is_number, after_currency[start:]))
@@ -234,7 +238,7 @@ def _small_change(after_currency: Sequence[str]) -> WrittenForm | None:
     if not re.fullmatch(r"\d\d?", cents):
         return None
     following = (*after_currency, "")[end]
-    if following in _SMALL_CHANGE:
+    if following in _CENT_WORDS:
         return WrittenForm(cents.zfill(2), 0, end + 1)
     # Amounts below twenty are skipped, since "eight pounds twelve" may be a baby's weight.
     is_price = not start and int(cents) >= 20 and following in ("", ",", *numbers.AFTER_PRICE)
@@ -242,18 +246,19 @@ def _small_change(after_currency: Sequence[str]) -> WrittenForm | None:
 
 
 def _is_sterling(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether the context shows that "pounds" means money rather than weight."""
     if after[:1] == ["of"]:
         return False  # "It cost me thirty pounds of muscle."
     return bool(_BEFORE_STERLING.search(" ".join(before)) or _AFTER_STERLING.match(" ".join(after)))
 
 
-def _percentage(number: Phrase) -> WrittenForm | None:
+def _written_percentage(number: Phrase) -> WrittenForm | None:
     """Writes a percentage that is in a series with money, as in "up ten percent to fifty dollars"."""
-    return WrittenForm(figures) if (figures := _figures(number)).endswith("%") else None
+    return WrittenForm(figures) if (figures := _figures_including_small(number)).endswith("%") else None
 
 
-def _figures(number: Phrase) -> str:
-    """Like `numbers.in_figures`, but a number below ten is written in figures too."""
+def _figures_including_small(number: Phrase) -> str:
+    """Returns the number in figures even if it is below ten, or "" if it is ambiguous."""
     said = SpokenNumber(number.words, ("", *number.before)[-1], (*number.after, "")[0])
     digit = numbers.whole_number_in_figures(" ".join(number.words))
     return numbers.in_figures(said) or (digit if len(digit) == 1 else "")

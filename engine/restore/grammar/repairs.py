@@ -16,9 +16,9 @@ from engine.restore.grammar.tags import (
     ARTICLES,
     AUXILIARIES,
     CHANGES,
+    COMMON_MISTAKES,
     INSERTIONS,
     NEW_TURN,
-    SAID_INSTEAD,
     SENTENCE_ENDS,
     apply_change,
     token_spans,
@@ -34,15 +34,17 @@ from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import render
 
 LEAST_PROBABILITY = 0.7
-"""A repair is suggested from this probability on. docs/measurements/engines.md says how it was chosen."""
-_SMALL_WORDS = {*SAID_INSTEAD, *map(str.lower, INSERTIONS)}
-_CHECKS_OF_WORDS = (CheckKind.WORD, CheckKind.REMOVAL)
+"""The lowest probability at which a repair is suggested. See docs/measurements/engines.md."""
+_SMALL_WORDS = {*COMMON_MISTAKES, *map(str.lower, INSERTIONS)}
+_BLOCKING_CHECK_KINDS = (CheckKind.WORD, CheckKind.REMOVAL)
 """A word with such a check may be misheard, a name or a filler, so it gets no repair."""
 _NEGATIVE_WITHOUT_ARTICLE = ("few", "little")
 """An article reverses these words: "few came" says nearly the opposite of "a few came"."""
 _NAME_SHARE_AT_OPENING, _NAME_SHARE_WITHOUT_CAPITALS = 0.1, 0.5
-"""Case shows no name at the opening of a sentence, or in a text without capitals. There, a word like "Mark"
-counts as a name if at least this share of its uses in the corpora are as a name."""
+"""The share of a word's uses that must be as a name, for it to count as one where case is no help.
+
+The first applies at the start of a sentence, and the second in a text without capitals.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,7 @@ class _Token:
     """The token as it is shown, with the other features' suggestions applied."""
     start: int
     end: int
-    """`start` and `end` are offsets in the block's own text."""
+    """`start` and `end` are offsets in the block's source text."""
 
 
 class Repairs:
@@ -63,7 +65,7 @@ class Repairs:
         *,
         opens_turn: bool = True,
     ) -> None:
-        """The block is read with the suggestions of `features`, since grammar depends on the marks."""
+        """Reads the block with the suggestions of `features` applied, since grammar depends on marks."""
         self._block, self._glossary_words = block, glossary_words
         self._lacks_capitals = block.text.islower()
         view = render(block, features)
@@ -78,14 +80,18 @@ class Repairs:
         return [text[1:-1] if _is_added_word(text) else text for text in texts]
 
     def suggestions(self, changes: Floats, insertions: Floats, inflections: Inflections) -> list[Suggestion]:
-        """`changes` and `insertions` have a row of probabilities for each of `tokens`."""
+        """Returns the repairs. `changes` and `insertions` have a row of probabilities for each token."""
         found: list[Suggestion] = []
         for at in np.flatnonzero(1 - changes[:, 0] >= LEAST_PROBABILITY).tolist():
             word, probability = _likeliest_change(self._tokens[at].text.lower(), changes[at], inflections)
             if probability >= LEAST_PROBABILITY:
-                found += self._change(at, word, probability) if word else self._removal(at, probability)
+                found += (
+                    self._replacement_repair(at, word, probability)
+                    if word
+                    else self._removal_repair(at, probability)
+                )
         for at, tag in np.argwhere(insertions[:, 1:] >= LEAST_PROBABILITY).tolist():
-            found += self._insertion(at + 1, INSERTIONS[tag + 1], float(insertions[at, tag + 1]))
+            found += self._insertion_repair(at + 1, INSERTIONS[tag + 1], float(insertions[at, tag + 1]))
         chosen: list[Suggestion] = []
         # Of two repairs that include the same word, only the likelier is kept.
         for item in sorted(found, key=lambda item: -item.confidence):
@@ -93,24 +99,40 @@ class Repairs:
                 chosen.append(item)
         return chosen
 
-    def _change(self, at: int, word: str, probability: float) -> Iterator[Suggestion]:
-        if not self._is_free(at) or is_negation(word, ENGLISH) or is_number_word(word, ENGLISH):
+    def _replacement_repair(self, at: int, word: str, probability: float) -> Iterator[Suggestion]:
+        if not self._may_be_in_repair(at) or is_negation(word, ENGLISH) or is_number_word(word, ENGLISH):
             return
         old = self._tokens[at].text.lower()
-        if old not in _SMALL_WORDS or old in AUXILIARIES or not self._is_guarded_place(at - 1, at + 1, old):
-            yield self._suggestion(at, at, word, probability)
+        if (
+            old not in _SMALL_WORDS
+            or old in AUXILIARIES
+            or not self._change_could_alter_fact(at - 1, at + 1, old)
+        ):
+            yield self._make_repair(at, at, word, probability)
 
-    def _removal(self, at: int, probability: float) -> Iterator[Suggestion]:
-        """A removal includes the word after it, or else the word before: "the life" becomes "life"."""
-        if not self._is_free(at) or self._is_guarded_place(at - 1, at + 1, self._tokens[at].text):
+    def _removal_repair(self, at: int, probability: float) -> Iterator[Suggestion]:
+        """Yields a repair that removes token `at`, if that is allowed.
+
+        It includes the word after, or else the word before: "the life" becomes "life".
+        """
+        if not self._may_be_in_repair(at) or self._change_could_alter_fact(
+            at - 1, at + 1, self._tokens[at].text
+        ):
             return
-        if self._is_free(at + 1) and self._are_joined(at):
-            yield self._suggestion(at, at + 1, self._own_text(at + 1), probability)
-        elif self._is_free(at - 1) and self._are_joined(at - 1) and not self._is_decided(at + 1):
-            yield self._suggestion(at - 1, at, self._own_text(at - 1), probability)
+        if self._may_be_in_repair(at + 1) and self._has_only_space_after(at):
+            yield self._make_repair(at, at + 1, self._lower_case_text(at + 1), probability)
+        elif (
+            self._may_be_in_repair(at - 1)
+            and self._has_only_space_after(at - 1)
+            and not self._has_decided_repair(at + 1)
+        ):
+            yield self._make_repair(at - 1, at, self._lower_case_text(at - 1), probability)
 
-    def _insertion(self, at: int, word: str, probability: float) -> Iterator[Suggestion]:
-        """An insertion before token `at` includes that word, or else the word before: "[I] went"."""
+    def _insertion_repair(self, at: int, word: str, probability: float) -> Iterator[Suggestion]:
+        """Yields a repair that inserts `word` before token `at`, if that is allowed.
+
+        It includes that token, or else the word before: "went" becomes "[I] went".
+        """
         sides = self._tokens[at - 1 : at + 1]
         # A note such as [inaudible] may stand for the missing word.
         if (
@@ -119,14 +141,18 @@ class Repairs:
             or not sides[1].text[0].isalnum()
         ):
             return
-        if self._is_guarded_place(at - 1, at, word) or self._is_decided(at - 1) or self._is_decided(at):
+        if (
+            self._change_could_alter_fact(at - 1, at, word)
+            or self._has_decided_repair(at - 1)
+            or self._has_decided_repair(at)
+        ):
             return
-        if self._is_free(at):
-            yield self._suggestion(at, at, f"[{word}] {self._own_text(at)}", probability)
-        elif self._is_free(at - 1):
-            yield self._suggestion(at - 1, at - 1, f"{self._own_text(at - 1)} [{word}]", probability)
+        if self._may_be_in_repair(at):
+            yield self._make_repair(at, at, f"[{word}] {self._lower_case_text(at)}", probability)
+        elif self._may_be_in_repair(at - 1):
+            yield self._make_repair(at - 1, at - 1, f"{self._lower_case_text(at - 1)} [{word}]", probability)
 
-    def _suggestion(self, first: int, last: int, proposed: str, probability: float) -> Suggestion:
+    def _make_repair(self, first: int, last: int, proposed: str, probability: float) -> Suggestion:
         start, end = self._tokens[first].start, self._tokens[last].end
         original = self._block.text[start:end]
         starts_with_i = proposed.startswith("[I]")
@@ -134,11 +160,10 @@ class Repairs:
             proposed = change_initial_case(proposed, upper=True)
         return Suggestion(Feature.GRAMMAR, start, original, proposed, probability, before_name=starts_with_i)
 
-    def _own_text(self, at: int) -> str:
-        """Returns the word as it is written inside a sentence."""
+    def _lower_case_text(self, at: int) -> str:
         return self._block.text[self._tokens[at].start : self._tokens[at].end].lower()
 
-    def _is_free(self, at: int) -> bool:
+    def _may_be_in_repair(self, at: int) -> bool:
         """Whether a suggestion may include this token: a plain word that no other suggestion rewrites.
 
         "I" is never included, so that the only capital in a suggestion is that of its sentence.
@@ -153,11 +178,11 @@ class Repairs:
             is_plain
             and not (is_broken_off or ENGLISH.always_capital.match(word))
             and not (self._is_name(at) or self._is_figure(at) or is_negation(word, ENGLISH))
-            and not any(_overlap(item, token) for item in self._block.suggestions if _holds_words(item))
-            and not any(_overlap(it, token) for it in self._block.checks if it.kind in _CHECKS_OF_WORDS)
+            and not any(_overlap(item, token) for item in self._block.suggestions if _blocks_repairs(item))
+            and not any(_overlap(it, token) for it in self._block.checks if it.kind in _BLOCKING_CHECK_KINDS)
         )
 
-    def _is_guarded_place(self, before: int, after: int, word: str) -> bool:
+    def _change_could_alter_fact(self, before: int, after: int, word: str) -> bool:
         """Whether a change to the small `word` between these two tokens could alter a fact."""
         if after == len(self._tokens):
             return True  # The turn's next block may start with a figure.
@@ -166,8 +191,8 @@ class Repairs:
         )
         return is_reversed or self._is_figure(after) or (self._is_name(before) and self._is_name(after))
 
-    def _is_decided(self, at: int) -> bool:
-        """Whether the user has decided a repair of this token. That repair must not return in a new shape."""
+    def _has_decided_repair(self, at: int) -> bool:
+        """Whether the user has accepted or rejected a repair of this token, so that it gets no other."""
         repairs = (item for item in self._block.suggestions if item.feature is Feature.GRAMMAR)
         return at < len(self._tokens) and any(_overlap(item, self._tokens[at]) for item in repairs)
 
@@ -196,8 +221,8 @@ class Repairs:
         is_title = at > 1 and before == "." and ENGLISH.is_title(self._tokens[at - 2].text)
         return before.rstrip("\"”')").endswith(SENTENCE_ENDS) and not is_title
 
-    def _are_joined(self, at: int) -> bool:
-        """Whether only a space lies between this word and the next, in the block's own text."""
+    def _has_only_space_after(self, at: int) -> bool:
+        """Whether only a space lies between this word and the next, in the block's source text."""
         return self._block.text[self._tokens[at].end : self._tokens[at + 1].start] == " "
 
 
@@ -220,8 +245,8 @@ def _is_added_word(token: str) -> bool:
     return token[0] == "[" and token[1:-1].lower() in _SMALL_WORDS
 
 
-def _holds_words(item: Suggestion) -> bool:
-    """Whether it keeps repairs away from its words. A rejected suggestion does so only if it was a repair."""
+def _blocks_repairs(item: Suggestion) -> bool:
+    """Whether the suggestion's words may get no repair. If rejected, it blocks only if it is a repair."""
     return item.replaces_words and (item.state is not State.REJECTED or item.feature is Feature.GRAMMAR)
 
 

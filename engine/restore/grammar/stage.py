@@ -14,7 +14,7 @@ from engine.transcript.suggestion import Suggestion, sort_one_per_slot
 from engine.transcript.view import is_emptied
 
 _ENGINE_SHARE = 0.3
-"""The share of the progress bar for the engine that makes the marks."""
+"""The share of the progress bar for the punctuation engine. The grammar tagger gets the rest."""
 
 
 def add_grammar(
@@ -41,7 +41,12 @@ def add_grammar(
         return
     glossary_words = {spelling_of(word) for term in request.glossary for word in term.split()}
     repairs = [
-        Repairs(item.block, request.features, glossary_words, opens_turn=not _goes_on(transcript, last, item))
+        Repairs(
+            item.block,
+            request.features,
+            glossary_words,
+            opens_turn=not _may_continue_sentence(transcript, last, item),
+        )
         for last, item in pairwise([None, *placed])
         if item
     ]
@@ -50,7 +55,7 @@ def add_grammar(
         restored = []
         for changes, insertions in probabilities:
             item, found = placed[done], repairs[done].suggestions(changes, insertions, tagger.inflections)
-            if wanted := [it for it in found if _is_wanted(it, item, speech, request)]:
+            if wanted := [it for it in found if _should_suggest(it, item, speech, request)]:
                 after = replace(item.block, suggestions=sort_one_per_slot([*item.block.suggestions, *wanted]))
                 restored.append(RestoredBlock(item.turn, item.index, item.block, after))
             done += 1
@@ -58,7 +63,7 @@ def add_grammar(
         yield Batch(tuple(restored), progress, tagger.predictor.take_warnings())
 
 
-def _goes_on(transcript: Transcript, last: PlacedBlock | None, item: PlacedBlock) -> bool:
+def _may_continue_sentence(transcript: Transcript, last: PlacedBlock | None, item: PlacedBlock) -> bool:
     """Whether `item` may continue a sentence: in the same turn, or after a murmur that is being removed."""
     if last is None or item.index:
         return item.index > 0
@@ -68,7 +73,7 @@ def _goes_on(transcript: Transcript, last: PlacedBlock | None, item: PlacedBlock
     )
 
 
-def _is_wanted(repair: Suggestion, placed: PlacedBlock, speech: Speech, request: Request) -> bool:
+def _should_suggest(repair: Suggestion, placed: PlacedBlock, speech: Speech, request: Request) -> bool:
     return (
         repair.confidence >= request.min_confidence
         and speech.may_suggest(repair, placed.start)

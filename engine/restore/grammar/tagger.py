@@ -28,7 +28,7 @@ class GrammarTagger:
     def probabilities(self, blocks: Sequence[Repairs]) -> Iterator[list[tuple[Floats, Floats]]]:
         """Yields, after each batch, the probabilities of changes and of insertions for the next blocks."""
         tokens = [block.tokens for block in blocks]
-        pieces = self._pieces.table_as_written([token for own in tokens for token in own])
+        pieces = self._pieces.table_as_written([token for block_tokens in tokens for token in block_tokens])
         changes, insertions = (np.zeros((len(pieces), size), np.float32) for size in HEADS.values())
         edges, done = np.cumsum([0, *map(len, tokens)]), 0
         for at, scores in self.predictor.sweep(ADAPTER, len(pieces), _WINDOWS, pieces.__getitem__):

@@ -12,7 +12,7 @@ from engine.text.annotations import ANNOTATION
 from engine.text.inflections import Form, Inflections
 from engine.text.words import find_words
 
-SAID_INSTEAD = {
+COMMON_MISTAKES = {
     "a": ("the", "an"),
     "an": ("a", "the"),
     "the": ("a",),
@@ -56,8 +56,8 @@ AUXILIARIES = ("am", "is", "are", "was", "were", "be", "been", "have", "has", "d
 REMOVABLE = (*ARTICLES, *PREPOSITIONS, "am", "is", "are", "was", "be")
 
 KEEP, REMOVE = "<keep>", "<remove>"
-CHANGES = (KEEP, REMOVE, *Form, *SAID_INSTEAD)
-"""The classes of the head "change": what becomes of a token. A word means that it replaces the token."""
+CHANGES = (KEEP, REMOVE, *Form, *COMMON_MISTAKES)
+"""The classes of the "change" head: keep, remove or inflect the token, or replace it with a word."""
 INSERTIONS = (KEEP, *ARTICLES, *PREPOSITIONS, *SUBJECTS, *AUXILIARIES)
 """The classes of the head "insertion": the word that is missing after a token."""
 HEADS = {"change": len(CHANGES), "insertion": len(INSERTIONS)}
@@ -78,7 +78,7 @@ def apply_change(word: str, change: str, inflections: Inflections) -> str | None
         return "" if word in REMOVABLE else None
     if isinstance(change, Form):
         return inflections.inflect(word, change)
-    return change if word in SAID_INSTEAD[change] else None
+    return change if word in COMMON_MISTAKES[change] else None
 
 
 def token_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -31,7 +31,7 @@ _MIN_MATCHED_SHARE = 0.5
 """A matching word is trusted only if at least this share of the nearby words match too."""
 _CUT_OFF = regex.compile(r"(?![ai]$)[a-z]|[cstw]h|[bcfgps][lr]|s[cmnptw]")
 """Matches the fragment of a word that the speaker broke off, such as "sh" in "sh skin"."""
-_ANCHORS, _MARGIN = 5, 30
+_ANCHOR_TRIPLES, _MARGIN_WORDS = 5, 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,67 +76,71 @@ class AsrComparison:
         """Maps the index of each matched ASR word to the index range of the same words in the text."""
         self.usual_confidence = fmean([word.confidence for word in heard] or [0])
 
-        own, own_words = _spoken_parts(words.forms, language)
-        theirs, their_words = _spoken_parts([word.form for word in heard], language)
-        shift, end = _covered_range(own, theirs)
-        places = [(index, shift + other) for index, other in matching_pairs(own, theirs[shift:end])]
-        whole = _fully_matched_words(places, own_words, their_words)
-        self.same[[index for index, _ in whole]] = True
-        is_spoken = np.isin(range(len(words)), own_words)
+        text_parts, text_word_of_part = _spoken_parts(words.forms, language)
+        asr_parts, asr_word_of_part = _spoken_parts([word.form for word in heard], language)
+        shift, end = _covered_range(text_parts, asr_parts)
+        places = [(index, shift + other) for index, other in matching_pairs(text_parts, asr_parts[shift:end])]
+        matches = _fully_matched_words(places, text_word_of_part, asr_word_of_part)
+        self.same[[index for index, _ in matches]] = True
+        is_spoken = np.isin(range(len(words)), text_word_of_part)
         shared, counted = (count_flags_nearby(it, -_NEARBY, _NEARBY + 1) for it in (self.same, is_spoken))
         self.same &= shared >= _MIN_MATCHED_SHARE * counted
-        whole = [(index, other) for index, other in whole if self.same[index]]
-        for index, other in whole:
+        matches = [(index, other) for index, other in matches if self.same[index]]
+        for index, other in matches:
             word = heard[other]
             self.confidence[index] = word.confidence
             self.case[index] = -1 if word.opens else case_of(word.form)
             self.places[word.source] = range(self.places.get(word.source, [index])[0], index + 1)
-        if whole and 0 < min(whole[0]) <= max(whole[0]) <= _LONGEST_OPENING:
-            self._add_difference(words, range(whole[0][0]), heard[: whole[0][1]], whole[0][0])
-        for (index, other), (after, other_after) in pairwise([*whole, (len(words), len(heard))]):
+        if matches and 0 < min(matches[0]) <= max(matches[0]) <= _LONGEST_OPENING:
+            self._add_difference(words, range(matches[0][0]), heard[: matches[0][1]], matches[0][0])
+        for (index, other), (after, other_after) in pairwise([*matches, (len(words), len(heard))]):
             if index < after <= index + _LONGEST_DIFFERENCE and other_after <= other + _LONGEST_DIFFERENCE:
                 self._compare_between_matches(words, range(index, after), heard[other:other_after], language)
-        self.differences = [item for item in self.differences if not _is_stumble(item, words, language)]
+        self.differences = [
+            item for item in self.differences if not _is_harmless_difference(item, words, language)
+        ]
 
     def _compare_between_matches(
-        self, words: WordTable, own: range, heard: Sequence[ComparedWord], language: Language
+        self, words: WordTable, text_range: range, heard: Sequence[ComparedWord], language: Language
     ) -> None:
         """Records the ASR's marks, and any difference in wording, between two consecutive matching words."""
         if not heard:  # Two words of the text were recognised as a single word.
             return
-        said = [index for index in own[1:] if normalised_forms(words.forms[index], language)]
-        others = [
+        text_non_fillers = [
+            index for index in text_range[1:] if normalised_forms(words.forms[index], language)
+        ]
+        asr_non_fillers = [
             number for number, word in enumerate(heard) if number and normalised_forms(word.form, language)
         ]
         # The text may lack a filler that ASR heard. The marks on both sides of that filler then fall in one
         # gap of the text, so take the stronger mark.
-        ends = [*others, len(heard)]
+        ends = [*asr_non_fillers, len(heard)]
         marks = [max(word.mark for word in heard[start:end]) for start, end in pairwise([0, *ends])]
-        if len(own) - 1 == len(said) == len(others):
-            self.mark[own], self.has_gap[own] = marks, True
-        elif len(own) == len(heard):
-            self.mark[own], self.has_gap[own] = [word.mark for word in heard], True
-        elif len(own) == 1:
-            self.mark[own[0]], self.has_gap[own[0]] = max(marks), True
+        if len(text_range) - 1 == len(text_non_fillers) == len(asr_non_fillers):
+            self.mark[text_range], self.has_gap[text_range] = marks, True
+        elif len(text_range) == len(heard):
+            self.mark[text_range], self.has_gap[text_range] = [word.mark for word in heard], True
+        elif len(text_range) == 1:
+            self.mark[text_range[0]], self.has_gap[text_range[0]] = max(marks), True
         else:
-            self.mark[own[0]], self.has_gap[own[0]] = marks[0], True
-            if said and others:
-                self.mark[said[-1]], self.has_gap[said[-1]] = marks[-1], True
-        self._add_difference(words, own[1:], heard[1:], own.stop)
+            self.mark[text_range[0]], self.has_gap[text_range[0]] = marks[0], True
+            if text_non_fillers and asr_non_fillers:
+                self.mark[text_non_fillers[-1]], self.has_gap[text_non_fillers[-1]] = marks[-1], True
+        self._add_difference(words, text_range[1:], heard[1:], text_range.stop)
 
     def _add_difference(
-        self, words: WordTable, own: range, heard: Sequence[ComparedWord], following: int
+        self, words: WordTable, text_range: range, heard: Sequence[ComparedWord], following: int
     ) -> None:
         """Records a `Difference`, unless the two sides differ only in fillers or in how words are written."""
         language = words.language
-        said = [index for index in own if normalised_forms(words.forms[index], language)]
-        mine = [words.forms[index] for index in said]
-        theirs = [word for word in heard if normalised_forms(word.form, language)]
-        if _normalised_letters(mine, language) != _normalised_letters(
-            [word.form for word in theirs], language
+        non_fillers = [index for index in text_range if normalised_forms(words.forms[index], language)]
+        text_forms = [words.forms[index] for index in non_fillers]
+        asr_words = [word for word in heard if normalised_forms(word.form, language)]
+        if _normalised_letters(text_forms, language) != _normalised_letters(
+            [word.form for word in asr_words], language
         ):
-            start, stop = (said[0], said[-1] + 1) if said else (following, following)
-            self.differences.append(Difference(start, stop, theirs))
+            start, stop = (non_fillers[0], non_fillers[-1] + 1) if non_fillers else (following, following)
+            self.differences.append(Difference(start, stop, asr_words))
 
     def is_source_of(self, words: WordTable) -> bool:
         """Whether the text was transcribed from this ASR result, and has had at most a few corrections."""
@@ -168,35 +172,35 @@ def _spoken_parts(forms: Sequence[str], language: Language) -> tuple[list[str], 
 
 
 def _fully_matched_words(
-    places: list[tuple[int, int]], own: list[int], theirs: list[int]
+    places: list[tuple[int, int]], text_word_of_part: list[int], asr_word_of_part: list[int]
 ) -> list[tuple[int, int]]:
     """Returns (text index, ASR index) for each written word whose spoken words all match."""
-    sizes, their_sizes = Counter(own), Counter(theirs)
-    pairs = Counter((own[place], theirs[other]) for place, other in places)
-    return [pair for pair, count in pairs.items() if count == sizes[pair[0]] == their_sizes[pair[1]]]
+    sizes, asr_sizes = Counter(text_word_of_part), Counter(asr_word_of_part)
+    pairs = Counter((text_word_of_part[place], asr_word_of_part[other]) for place, other in places)
+    return [pair for pair, count in pairs.items() if count == sizes[pair[0]] == asr_sizes[pair[1]]]
 
 
-def _covered_range(own: list[str], theirs: list[str]) -> tuple[int, int]:
+def _covered_range(text_parts: list[str], asr_parts: list[str]) -> tuple[int, int]:
     """Returns the range of ASR words that the text covers, so that words outside can't match by chance."""
-    triples = list(zip(theirs, theirs[1:], theirs[2:], strict=False))
+    triples = list(zip(asr_parts, asr_parts[1:], asr_parts[2:], strict=False))
     counts = Counter(triples)
-    once = {triple: place for place, triple in enumerate(triples) if counts[triple] == 1}
-    mine = enumerate(zip(own, own[1:], own[2:], strict=False))
-    shifts = [once[triple] - place for place, triple in mine if triple in once]
+    unique_triples = {triple: place for place, triple in enumerate(triples) if counts[triple] == 1}
+    text_triples = enumerate(zip(text_parts, text_parts[1:], text_parts[2:], strict=False))
+    shifts = [unique_triples[triple] - place for place, triple in text_triples if triple in unique_triples]
     if not shifts:
-        return 0, len(theirs) if len(theirs) < 2 * len(own) + _MARGIN else 0
-    first, last = median_low(shifts[:_ANCHORS]), median_low(shifts[-_ANCHORS:])
-    return max(first - _MARGIN, 0), last + len(own) + _MARGIN
+        return 0, len(asr_parts) if len(asr_parts) < 2 * len(text_parts) + _MARGIN_WORDS else 0
+    first, last = median_low(shifts[:_ANCHOR_TRIPLES]), median_low(shifts[-_ANCHOR_TRIPLES:])
+    return max(first - _MARGIN_WORDS, 0), last + len(text_parts) + _MARGIN_WORDS
 
 
 def _normalised_letters(forms: Sequence[str], language: Language) -> str:
     return "".join(part for form in forms for part in normalised_forms(form, language))
 
 
-def _is_stumble(difference: Difference, words: WordTable, language: Language) -> bool:
+def _is_harmless_difference(difference: Difference, words: WordTable, language: Language) -> bool:
     """Whether a difference is harmless: a repetition that one side omits, or "20" against "twenty"."""
     start, stop, heard = difference.start, difference.stop, [word.form for word in difference.heard]
-    mine, theirs, before, after = (
+    text_parts, asr_parts, before, after = (
         _spoken_parts(forms, language)[0]
         for forms in (
             words.forms[start:stop],
@@ -205,7 +209,9 @@ def _is_stumble(difference: Difference, words: WordTable, language: Language) ->
             words.forms[stop : stop + 4],
         )
     )
-    if not (mine and theirs):
-        return is_stumble(mine or theirs, before, after)
+    if not (text_parts and asr_parts):
+        return is_stumble(text_parts or asr_parts, before, after)
     has_figures = [any(map(str.isdigit, "".join(forms))) for forms in (words.forms[start:stop], heard)]
-    return has_figures[0] != has_figures[1] and (language is not ENGLISH or is_same_number(mine, theirs))
+    return has_figures[0] != has_figures[1] and (
+        language is not ENGLISH or is_same_number(text_parts, asr_parts)
+    )

@@ -11,6 +11,7 @@ from engine.text.marks import Mark
 from engine.text.words import Case
 
 REPEAT_REACH = 8
+"""The greatest distance, in words, at which a repeated word is reported to the tagger."""
 
 
 class Boundary(IntEnum):
@@ -22,9 +23,15 @@ class Boundary(IntEnum):
 
 
 SHORTEST_PAUSE = 0.015
-_PAUSES = np.array([SHORTEST_PAUSE, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 5.0])
-_DRAWLS = np.array([-0.2, -0.14, -0.09, -0.04, 0.02, 0.08, 0.16, 0.26, 0.4, 0.65, 1.1])
-_FIELDS: tuple[int, ...] = (len(Mark), len(Case), *[len(Boundary)] * 2, len(_PAUSES) + 2, len(_DRAWLS) + 2)
+_PAUSE_BIN_EDGES = np.array([SHORTEST_PAUSE, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 5.0])
+_DRAWL_BIN_EDGES = np.array([-0.2, -0.14, -0.09, -0.04, 0.02, 0.08, 0.16, 0.26, 0.4, 0.65, 1.1])
+_FIELDS: tuple[int, ...] = (
+    len(Mark),
+    len(Case),
+    *[len(Boundary)] * 2,
+    len(_PAUSE_BIN_EDGES) + 2,
+    len(_DRAWL_BIN_EDGES) + 2,
+)
 _FIELDS += (*[REPEAT_REACH + 1] * 3, 9)
 """The number of possible values of each input field, in the order used by `encode_words`."""
 _FIELD_STARTS = np.cumsum([1, *_FIELDS])
@@ -85,8 +92,8 @@ def encode_words(evidence: Evidence, table: Ints) -> Ints:
         evidence.case,
         evidence.boundary,
         before,
-        _bin_seconds(evidence.pause, _PAUSES),
-        _bin_seconds(evidence.drawl, _DRAWLS),
+        _bin_seconds(evidence.pause, _PAUSE_BIN_EDGES),
+        _bin_seconds(evidence.drawl, _DRAWL_BIN_EDGES),
         *_distances_to_repeats(evidence.spelling),
         words[..., -1],
     )

@@ -61,8 +61,8 @@ def _lexicon_features_per_cut(letters: str, spaces: Ints, lexicon: Lexicon) -> t
     """
     size, zipf, prefixes = len(letters), lexicon.zipf, lexicon.prefixes
     known_space = spaces.tolist()
-    leaving: list[list[tuple[int, int, str]]] = []
-    to_here, ending = [0, *[1 << 30] * size], [""] * (size + 1)
+    options_at: list[list[tuple[int, int, str]]] = []
+    cost_to, word_ending_at = [0, *[1 << 30] * size], [""] * (size + 1)
     for start in range(size):
         options = [(start + 1, 10 if letters[start] == "0" else _UNKNOWN_LETTER_COST, "")]
         for end in range(start + 1, min(start + LONGEST_WORD, size) + 1):
@@ -72,17 +72,17 @@ def _lexicon_features_per_cut(letters: str, spaces: Ints, lexicon: Lexicon) -> t
                 options.append((end, 90 - zipf[word], word))
             if known_space[end - 1]:
                 break
-        leaving.append(options)
+        options_at.append(options)
         for end, cost, word in options:
-            if to_here[start] + cost < to_here[end]:
-                to_here[end], ending[end] = to_here[start] + cost, word
-    from_here, beginning = [0] * (size + 1), [""] * (size + 1)
+            if cost_to[start] + cost < cost_to[end]:
+                cost_to[end], word_ending_at[end] = cost_to[start] + cost, word
+    cost_from, word_starting_at = [0] * (size + 1), [""] * (size + 1)
     for start in reversed(range(size)):
-        from_here[start], beginning[start] = min(
-            [(cost + from_here[end], word) for end, cost, word in leaving[start]]
+        cost_from[start], word_starting_at[start] = min(
+            [(cost + cost_from[end], word) for end, cost, word in options_at[start]]
         )
-    margins = np.digitize(np.add(to_here, from_here)[1:] - to_here[-1], _MARGINS)
-    sides, ranks = (ending[1:], beginning[1:]), lexicon.ranks
+    margins = np.digitize(np.add(cost_to, cost_from)[1:] - cost_to[-1], _MARGINS)
+    sides, ranks = (word_ending_at[1:], word_starting_at[1:]), lexicon.ranks
     kinds = [[zipf.get(word, 0) // 8 * 16 + min(len(word), 15) for word in side] for side in sides]
     common = np.minimum([[ranks.get(word, COMMON_WORDS) for word in side] for side in sides], COMMON_WORDS)
     return margins, *np.array(kinds), *common

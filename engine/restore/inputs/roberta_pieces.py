@@ -10,7 +10,7 @@ from engine.arrays import Ints
 from engine.models.roberta import PAD
 from engine.restore.inputs.vocabulary import PIECES_PER_WORD
 
-_LONGEST = 40
+_MAX_WORD_LENGTH = 40
 
 
 class RobertaPieces:
@@ -25,22 +25,26 @@ class RobertaPieces:
         "i". So each word is tokenised in the case that gives the fewest tokens, and then the lowest ids,
         which are the commonest tokens.
         """
-        return _padded([self._best_known_case(word) for word in spellings])
+        return _pad_into_table([self._piece_ids_in_commonest_case(word) for word in spellings])
 
     def table_as_written(self, tokens: Sequence[str]) -> Ints:
-        """Like `table`, but for words in their own case, and for marks, which get no space before them."""
-        return _padded([self._piece_ids(token, " " if token[-1].isalnum() else "") for token in tokens])
+        """Returns a row of RoBERTa token ids for each word or mark, without changing its case."""
+        return _pad_into_table(
+            [self._piece_ids(token, " " if token[-1].isalnum() else "") for token in tokens]
+        )
 
-    def _best_known_case(self, word: str) -> list[int]:
+    def _piece_ids_in_commonest_case(self, word: str) -> list[int]:
         cases = (word, word.capitalize(), word.upper())
         return min(map(self._piece_ids, cases), key=lambda split: (len(split), max(split)))
 
     def _piece_ids(self, word: str, space: str = " ") -> list[int]:
-        pieces: list[int] = self._tokenizer.encode(space + word[:_LONGEST], add_special_tokens=False).ids
+        pieces: list[int] = self._tokenizer.encode(
+            space + word[:_MAX_WORD_LENGTH], add_special_tokens=False
+        ).ids
         return pieces
 
 
-def _padded(words: list[list[int]]) -> Ints:
+def _pad_into_table(words: list[list[int]]) -> Ints:
     table = np.full((len(words), PIECES_PER_WORD), PAD)
     for row, pieces in zip(table, words, strict=True):
         del pieces[PIECES_PER_WORD - 1 : -1]

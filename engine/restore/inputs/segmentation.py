@@ -27,7 +27,7 @@ _NEIGHBOURHOOD = 80
 """How many characters on each side of a word are examined to decide whether the text lacks spaces."""
 _KNOWN_ZIPF = 30
 """The lowest frequency (Zipf value times ten) of a word that most people know."""
-_LONGEST_ADDRESS = 100
+_MAX_URL_LENGTH = 100
 _CAMEL = regex.compile(r"\p{Ll}\p{Lu}")
 
 
@@ -50,7 +50,7 @@ class _LetterSequence:
     runs: Ints
     """For each letter, the index of the unbroken run of letters that it belongs to."""
     reasons: Ints
-    parted: Ints
+    has_known_break: Ints
     """For each letter, 1 if it is followed by a space, a mark or a hyphen, and otherwise 0."""
 
 
@@ -100,7 +100,9 @@ class Segmentation:
         """Returns the offsets of the new spaces inside hashtags. No punctuation may be added at those."""
         text = self._speech.text
         tags = (
-            run for run in self._runs if text[run[0]] == "#" and not _is_unspaced_speech(text[slice(*run)])
+            run
+            for run in self._runs
+            if text[run[0]] == "#" and not _is_very_long_latin_run(text[slice(*run)])
         )
         return [offset for tag in tags for offset in range(*tag) if offset in self.cuts]
 
@@ -114,15 +116,21 @@ class Segmentation:
             if form not in unknown:
                 continue
             start, end = self._runs[number]
-            picked = self._request.split_hashtags and self._speech.is_in_restore_range(start, end)
+            is_selected = self._request.split_hashtags and self._speech.is_in_restore_range(start, end)
             if is_web_or_email_address(
-                form.removeprefix("#") if picked else form
-            ) and not _is_unspaced_speech(form):
+                form.removeprefix("#") if is_selected else form
+            ) and not _is_very_long_latin_run(form):
                 continue
             around = text[max(start - _NEIGHBOURHOOD, 0) : end + _NEIGHBOURHOOD]
-            sparse = len(around) / len(around.split()) > (LONGEST_WORD if " " in around else 6)
-            alone = picked and (form[0] == "#" or (start, end) == (self._speech.start, self._speech.end))
-            if sparse or alone or (len(form) > LONGEST_WORD and _is_unspaced_prose(form)):
+            has_few_spaces = len(around) / len(around.split()) > (LONGEST_WORD if " " in around else 6)
+            is_hashtag_or_whole_selection = is_selected and (
+                form[0] == "#" or (start, end) == (self._speech.start, self._speech.end)
+            )
+            if (
+                has_few_spaces
+                or is_hashtag_or_whole_selection
+                or (len(form) > LONGEST_WORD and _is_unspaced_prose(form))
+            ):
                 reasons[number] = SplitReason.UNSPACED
             elif form in run_together:
                 reasons[number] = SplitReason.UNKNOWN
@@ -132,7 +140,7 @@ class Segmentation:
         if len(form) < 3 or key_of(form) in self._terms:
             return False
         if kind_of(form) is WordKind.FOREIGN:
-            return _is_unspaced_speech(form)
+            return _is_very_long_latin_run(form)
         return not all(
             self._is_known_word(key_of(part)) or self._is_known_word(regex.sub(r"['’]s$", "", part.lower()))
             for part in form.split("-")
@@ -154,12 +162,16 @@ class Segmentation:
             found = [offset for offset in range(*self._runs[number]) if text[offset].isalnum()]
             offsets += found
             runs += [number] * len(found)
-        parted = [text[offset + 1 : offset + 2] in "-/" for offset in offsets] | (
+        has_known_break = [text[offset + 1 : offset + 2] in "-/" for offset in offsets] | (
             np.diff(runs, append=-1) != 0
         )
         letters = tagger_symbols("".join(text[offset] for offset in offsets))
         return _LetterSequence(
-            letters, np.array(offsets), np.array(runs), np.array(reasons)[runs], parted.astype(np.int64)
+            letters,
+            np.array(offsets),
+            np.array(runs),
+            np.array(reasons)[runs],
+            has_known_break.astype(np.int64),
         )
 
     def _encode_windows(self, letters: _LetterSequence, places: Ints) -> Ints:
@@ -168,7 +180,7 @@ class Segmentation:
             [
                 encode_letters(
                     letters.symbols[at],
-                    letters.parted[at],
+                    letters.has_known_break[at],
                     SplitReason.UNSPACED not in letters.reasons[at],
                     self._lexicon,
                 )
@@ -181,7 +193,7 @@ class Segmentation:
         camels = [match.start() for match in _CAMEL.finditer(self._speech.text)]
         hinted = np.isin(letters.offsets, camels)
         probs[hinted] = np.where(probs[hinted] > 0.02, np.maximum(probs[hinted], 0.9), probs[hinted])
-        probs[letters.parted > 0] = 1
+        probs[letters.has_known_break > 0] = 1
         for edges in self._terms.find_in_letters(letters.symbols):
             first, last = edges[0] - 1, edges[-1] - 1
             # Force spaces around a long term. A short one also needs the tagger's support, because it may be
@@ -194,7 +206,7 @@ class Segmentation:
 
     def _add_cuts(self, letters: _LetterSequence, probs: Floats) -> None:
         text = self._speech.text
-        wanted = np.flatnonzero((probs > 0.5) & (letters.reasons > 0) & (letters.parted == 0))
+        wanted = np.flatnonzero((probs > 0.5) & (letters.reasons > 0) & (letters.has_known_break == 0))
         for number, places in groupby(wanted.tolist(), key=letters.runs.__getitem__):
             offsets = ((int(letters.offsets[place]) + 1, place) for place in places)
             cuts = {
@@ -202,14 +214,16 @@ class Segmentation:
                 for offset, place in offsets
                 if _can_split_between(text[offset - 1 : offset + 1])
             }
-            sure = {offset: round(float(probs[place]), 3) for offset, place in cuts.items()}
+            confidences = {offset: round(float(probs[place]), 3) for offset, place in cuts.items()}
             if any(letters.reasons[place] == SplitReason.UNSPACED for place in cuts.values()) or (
-                sure
-                and min(sure.values()) > 0.8
-                and self._cuts_give_known_words(self._runs[number], list(sure))
+                confidences
+                and min(confidences.values()) > 0.8
+                and self._cuts_give_known_words(self._runs[number], list(confidences))
             ):
                 self.cuts |= {
-                    offset: probability for offset, probability in sure.items() if offset not in self._decided
+                    offset: probability
+                    for offset, probability in confidences.items()
+                    if offset not in self._decided
                 }
 
     def _cuts_give_known_words(self, run: tuple[int, int], cuts: list[int]) -> bool:
@@ -231,9 +245,9 @@ def _can_split_between(pair: str) -> bool:
     )
 
 
-def _is_unspaced_speech(form: str) -> bool:
-    """Whether a very long run is ordinary text without spaces, even if it holds a URL or a foreign word."""
-    return len(form) > _LONGEST_ADDRESS and len(regex.findall(r"\p{Latin}", form)) > 0.93 * len(form)
+def _is_very_long_latin_run(form: str) -> bool:
+    """Whether the run is too long to be a URL and is nearly all Latin letters, so is unspaced text."""
+    return len(form) > _MAX_URL_LENGTH and len(regex.findall(r"\p{Latin}", form)) > 0.93 * len(form)
 
 
 def _is_unspaced_prose(form: str) -> bool:

@@ -22,6 +22,8 @@ Unspoken = Mapping[int, Sequence[tuple[int, int]]]
 
 @dataclass(frozen=True, slots=True)
 class PlacedBlock:
+    """A block with its indices in the transcript and its offset in `Speech.text`."""
+
     turn: int
     index: int
     block: Block
@@ -116,10 +118,7 @@ class Speech:
         """The suggestions that Restore must keep: decided ones, edits from Word, and any out of range."""
 
     def is_in_restore_range(self, start: int, end: int) -> bool:
-        """Whether a span lies in the range being restored.
-
-        An insertion at the range's very start does not.
-        """
+        """Whether a span lies in the range being restored. An insertion at its very start does not."""
         return self.start <= start and self.start < end <= self.end
 
     def is_spoken(self, start: int, end: int) -> bool:
@@ -133,6 +132,7 @@ class Speech:
         return start >= self._unspoken[number][1] + (start == end)
 
     def may_suggest(self, item: Suggestion, shift: int = 0) -> bool:
+        """Whether the suggestion lies in the range being restored, once `shift` is added to its offsets."""
         return self.is_in_restore_range(
             shift + item.start, shift + max(item.end, item.start + item.is_opener)
         )
@@ -178,6 +178,7 @@ class Speech:
 
 
 def find_unspoken_parts(transcript: Transcript) -> Unspoken:
+    """Finds the parts of each turn that are not speech, such as headings and list items."""
     lines, places = [], []
     for number, turn in enumerate(transcript.turns):
         timed, shift = list[int](), 0
@@ -209,6 +210,7 @@ def _spoken_pieces_around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) ->
 
 
 def _furthest_context_block(blocks: Sequence[tuple[int, int, Block]], number: int, direction: int) -> int:
+    """Returns the index of the block `CONTEXT` characters before (-1) or after (1) block `number`."""
     read = 0
     while read < CONTEXT and 0 <= number + direction < len(blocks):
         number += direction

@@ -17,10 +17,10 @@ from engine.transcript.model import MarksBy
 
 _SURE = 0.85
 """The probability at or above which the tagger counts as sure of a prediction."""
-CLOSE_BY = 14
+NEAR_MARKS_REACH = 14
 """A gap without a mark counts as intentional if there are marks within this many words on both sides."""
 _LOCAL_WORDS = 400
-PUNCTUATED = 30
+PUNCTUATED_REACH = 30
 """How many words on each side are searched for marks, to decide whether a gap is in punctuated text."""
 _PRIOR_MARKS = 40
 """An error rate is smoothed as if this many extra marks had been seen, which matters in short texts."""
@@ -49,12 +49,12 @@ _MISSING_MARK_WEIGHT = 0.5
 """How much a missing mark counts as an error in a text whose commas or dashes suggest a person."""
 _UNLIKELY_END = 0.2
 """A period counts as misplaced if the tagger's probability of a sentence end there is below this."""
-_MOST_UNLIKELY = 0.06
+_MAX_MISPLACED_SHARE = 0.06
 """The highest share of misplaced periods at which English ASR marks count as reliable.
 
 Whisper has about 1%, and systems that punctuate by pauses have over 10%.
 """
-_MOST_UNLIKELY_ELSEWHERE = 0.15
+_MAX_MISPLACED_SHARE_NON_ENGLISH = 0.15
 """The highest share of misplaced periods in reliable ASR marks in other languages.
 
 Their taggers are weaker, and find this many even in a person's text.
@@ -78,10 +78,11 @@ class Trust:
     is_bare: bool = False
     """Whether the text has so few marks that it counts as unpunctuated."""
     is_reliable_asr: Flags | bool = False
-    """Whether the word's mark comes from ASR, but is so reliable that a text-only tagger can't do better."""
+    """Whether the word's mark is from ASR, but so reliable that a text-only tagger can't do better."""
 
     @classmethod
     def full(cls, length: int) -> "Trust":
+        """Returns complete trust in the marks and capitals of `length` words."""
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
 
     def trusting_reliable_asr_marks(self) -> "Trust":
@@ -106,23 +107,23 @@ def judge_existing_marks(
     tagger confidently rejects. If `cases` is given, wrong capitals add to the whole text's rate.
     """
     given, unmarked = evidence.mark, marks[:, Mark.NONE]
-    punctuated = has_marks_on_both_sides(given, PUNCTUATED)
-    due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
+    punctuated = has_marks_on_both_sides(given, PUNCTUATED_REACH)
+    expected, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
     missing, false = (
-        _overall_and_local_shares(due & (given == Mark.NONE), due),
+        _overall_and_local_shares(expected & (given == Mark.NONE), expected),
         _overall_and_local_shares(stops & (unmarked > _SURE), stops),
     )
-    strays = 0.0 if cases is None else _stray_capital_error_rate(evidence, open_gaps, cases)
+    capital_error_rate = 0.0 if cases is None else _stray_capital_error_rate(evidence, open_gaps, cases)
     in_whole, in_passage = _weight_of_missing_marks(given, open_gaps)
-    overall, local = in_whole * missing[0] + false[0] + strays, missing[1] + false[1]
-    most = _MAX_SUBTITLE_ERROR_RATE if Boundary.CUE in evidence.boundary else _MAX_ERROR_RATE
-    damaged = (in_passage * missing[1] + false[1] > _MAX_LOCAL_ERROR_RATE) | (overall > most)
+    overall, local = in_whole * missing[0] + false[0] + capital_error_rate, missing[1] + false[1]
+    max_error_rate = _MAX_SUBTITLE_ERROR_RATE if Boundary.CUE in evidence.boundary else _MAX_ERROR_RATE
+    damaged = (in_passage * missing[1] + false[1] > _MAX_LOCAL_ERROR_RATE) | (overall > max_error_rate)
     distrusted = damaged | (marks_by is MarksBy.RECOGNISER)
     weight = np.interp(local, _RATES, _WEIGHTS) * (distrusted & (punctuated | (given != Mark.NONE)))
-    capitals = 1 - _MAX_CAPITAL_DISCOUNT * strays / _MAX_CAPITAL_ERROR_RATE
-    is_bare = bool(np.count_nonzero(given) * PUNCTUATED < len(given))
+    capitals = 1 - _MAX_CAPITAL_DISCOUNT * capital_error_rate / _MAX_CAPITAL_ERROR_RATE
+    is_bare = bool(np.count_nonzero(given) * PUNCTUATED_REACH < len(given))
     unlikely = stops & (marks[:, ENDS].sum(axis=1) < _UNLIKELY_END)
-    allowed = (_MOST_UNLIKELY_ELSEWHERE if cases is None else _MOST_UNLIKELY) * stops.sum()
+    allowed = (_MAX_MISPLACED_SHARE_NON_ENGLISH if cases is None else _MAX_MISPLACED_SHARE) * stops.sum()
     is_reliable_asr = distrusted & ~damaged & (unlikely.sum() <= allowed and not is_bare)
     return Trust(distrusted, weight.astype(np.float32), capitals, is_bare, is_reliable_asr)
 
@@ -141,21 +142,23 @@ def has_marks_on_both_sides(marks: Ints, reach: int) -> Flags:
 def _weight_of_missing_marks(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
     """Returns the weight of a missing mark as an error: in the whole text, and locally around each word."""
     commas, signs = marks == Mark.COMMA, (marks != Mark.NONE) & ~open_gaps
-    is_loose = max(commas.sum() * WORDS_PER_COMMA, signs.sum() * _WORDS_PER_SIGN) >= len(marks)
+    looks_human_overall = max(commas.sum() * WORDS_PER_COMMA, signs.sum() * _WORDS_PER_SIGN) >= len(marks)
     near_commas, near_signs, near_words = (
         count_flags_nearby(flags, -_LOCAL_WORDS, _LOCAL_WORDS + 1)
         for flags in (commas, signs, np.ones_like(commas))
     )
-    loose = np.maximum(near_commas * WORDS_PER_COMMA, near_signs * _WORDS_PER_SIGN) >= near_words
-    return _MISSING_MARK_WEIGHT if is_loose else 1.0, np.where(loose, _MISSING_MARK_WEIGHT, 1).astype(
-        np.float32
+    looks_human_locally = (
+        np.maximum(near_commas * WORDS_PER_COMMA, near_signs * _WORDS_PER_SIGN) >= near_words
     )
+    return _MISSING_MARK_WEIGHT if looks_human_overall else 1.0, np.where(
+        looks_human_locally, _MISSING_MARK_WEIGHT, 1
+    ).astype(np.float32)
 
 
 def _stray_capital_error_rate(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
     """Returns the extra error rate from wrong capitals: common words capitalised alone in mid-sentence."""
-    goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
-    capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
+    in_mid_sentence = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
+    capitals = in_mid_sentence[:-1] & (evidence.case[1:] == Case.TITLE)
     # Count only isolated capitals, because several capitalised words in a row may be a title.
     alone = count_flags_nearby(evidence.case != Case.LOWER, -1, 2) == 1
     share, _ = _overall_and_local_shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)

@@ -37,6 +37,7 @@ class Vocabulary:
 
     @property
     def rows(self) -> int:
+        """The number of rows in a tagger's embedding table."""
         return FIRST_PIECE + len(self.pieces)
 
     @cached_property

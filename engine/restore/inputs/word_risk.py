@@ -23,6 +23,8 @@ RiskInputs = Mapping[str, ArrayLike]
 
 
 class Place(StrEnum):
+    """The kinds of place in a text that the risk model has separate weights for."""
+
     WORD = "word"
     """A word that Parakeet transcribed, for which alternative decodings exist."""
     GAP = "gap"

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.evidence import SHORTEST_PAUSE, Boundary, Evidence, usual_duration
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.trust import CLOSE_BY, Trust, has_marks_on_both_sides
+from engine.restore.inputs.trust import NEAR_MARKS_REACH, Trust, has_marks_on_both_sides
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.gaps import Gap, gap_after, read_gap
 from engine.text.language import Language
@@ -18,7 +18,7 @@ from engine.text.words import Case, WordKind, case_of, has_lower_case, key_of, k
 _SPACE = read_gap(" ")
 COMMON = 48
 """The frequency (Zipf value times ten) from which a word in ALL CAPS is not taken for an acronym."""
-_MOST_STRESSED = 4
+_MAX_EMPHASISED_WORDS = 4
 """In mostly lower-case text, up to this many ALL CAPS words in a row are taken as emphasis."""
 
 
@@ -74,8 +74,10 @@ class WordTable:
                 boundary[index] = Boundary.PARAGRAPH if "\n" in between else Boundary.NONE
         before_cues = np.searchsorted(starts, cue_starts(speech)) - 1
         np.maximum.at(boundary, before_cues[before_cues >= 0], Boundary.CUE)
-        goes_on = self.following == np.arange(len(spans)) + 1
-        boundary[self.ends_turn] = np.where(goes_on, Boundary.PARAGRAPH, Boundary.TURN)[self.ends_turn]
+        same_speaker_follows = self.following == np.arange(len(spans)) + 1
+        boundary[self.ends_turn] = np.where(same_speaker_follows, Boundary.PARAGRAPH, Boundary.TURN)[
+            self.ends_turn
+        ]
 
         numbers: dict[str, int] = {}
         form = np.array([numbers.setdefault(word, len(numbers)) for word in self.forms], np.int64)
@@ -90,18 +92,20 @@ class WordTable:
         self.open &= ~np.isin(self.ends, joined)
         self.in_murmur: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
-        self.murmur_goes_on: Flags = np.zeros(len(spans), np.bool_)
+        self.starts_two_word_murmur: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is the first half of a two-word murmur such as "uh huh"."""
         for murmur in self._find_murmurs():
             self.in_murmur[murmur.start : murmur.stop] = True
-            self.murmur_goes_on[murmur.start : murmur.stop - 1] = True
+            self.starts_two_word_murmur[murmur.start : murmur.stop - 1] = True
         self.zipf: Ints = np.array([lexicon.zipf.get(key_of(word), 0) for word in numbers], np.int64)[form]
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
-        small = np.array([has_lower_case(word) for word in numbers], np.bool_)[form]
-        self.shouted: Flags = self._flag_all_caps_passages(case, small & (self.kinds == WordKind.WORD))
+        has_lower = np.array([has_lower_case(word) for word in numbers], np.bool_)[form]
+        self.in_all_caps: Flags = self._flag_all_caps_passages(
+            case, has_lower & (self.kinds == WordKind.WORD)
+        )
         """Whether the word is in an ALL CAPS passage, so that its capitals carry no information."""
         pause, drawl = pauses_and_drawls(speech, starts, np.array(self.ends, np.int64), self.following)
-        case[self.shouted] = Case.LOWER
+        case[self.in_all_caps] = Case.LOWER
         self.evidence = Evidence(spelling, marks, case, boundary, pause, drawl, speech.opens)
         self.trust = Trust.full(len(spans))
         """How far the text's own marks and capitals are trusted. The engine sets this after judging them."""
@@ -112,20 +116,17 @@ class WordTable:
     @cached_property
     def among_marks(self) -> Flags:
         """Whether the gap after each word has existing marks close by on both sides."""
-        return has_marks_on_both_sides(self.evidence.mark, CLOSE_BY)
+        return has_marks_on_both_sides(self.evidence.mark, NEAR_MARKS_REACH)
 
     @cached_property
     def ends_murmur_only_turn(self) -> Flags:
         """Whether each word is the end of a turn that consists only of a murmur such as "mhm"."""
         opens_turn = np.roll(self.ends_turn, 1)
         alone: Flags = self.ends_turn & self.in_murmur
-        return alone & (opens_turn | np.roll(opens_turn & self.murmur_goes_on, 1))
+        return alone & (opens_turn | np.roll(opens_turn & self.starts_two_word_murmur, 1))
 
     def pieces(self, vocabulary: Vocabulary) -> Ints:
-        """Returns `vocabulary.table` for the text's spellings.
-
-        It is cached, since several scorers need it.
-        """
+        """Returns `vocabulary.table` for the text's spellings, cached since several scorers need it."""
         if vocabulary not in self._tables:
             self._tables[vocabulary] = vocabulary.table(self.spellings)
         return self._tables[vocabulary]
@@ -146,24 +147,26 @@ class WordTable:
                 yield range(start + murmur.start, start + murmur.stop)
             start = index + 1
 
-    def _flag_all_caps_passages(self, case: Ints, small: Flags) -> Flags:
+    def _flag_all_caps_passages(self, case: Ints, has_lower: Flags) -> Flags:
         """Flags the words of ALL CAPS passages.
 
         A run of capitals counts if it has three common words, or one common word and fills its turn.
         """
-        loud = (case == Case.UPPER) & (self.kinds == WordKind.WORD)
-        one_letter = (case == Case.TITLE) & ~small & np.roll(loud, 1)
-        runs = np.cumsum(small)
-        plain = np.bincount(runs, (loud | one_letter) & (self.zipf >= COMMON))[runs]
-        quiet_turns = np.bincount(self.turns, small)[self.turns] > 0
-        long_enough = np.bincount(self.turns, loud * (np.subtract(self.ends, self.starts)))[self.turns] > 3
-        shouted: Flags = (
-            ~small
-            & (self.kinds == WordKind.WORD)
-            & ((plain >= 3) | ((plain >= 1) & ~quiet_turns & long_enough))
+        is_upper = (case == Case.UPPER) & (self.kinds == WordKind.WORD)
+        one_letter = (case == Case.TITLE) & ~has_lower & np.roll(is_upper, 1)
+        runs = np.cumsum(has_lower)
+        common_words_in_run = np.bincount(runs, (is_upper | one_letter) & (self.zipf >= COMMON))[runs]
+        turn_has_lower = np.bincount(self.turns, has_lower)[self.turns] > 0
+        long_enough = (
+            np.bincount(self.turns, is_upper * (np.subtract(self.ends, self.starts)))[self.turns] > 3
         )
-        is_stressed = np.bincount(runs, ~small)[runs] <= _MOST_STRESSED
-        return shouted & ~is_stressed if 2 * small.sum() > len(small) else shouted
+        in_all_caps: Flags = (
+            ~has_lower
+            & (self.kinds == WordKind.WORD)
+            & ((common_words_in_run >= 3) | ((common_words_in_run >= 1) & ~turn_has_lower & long_enough))
+        )
+        is_emphasis = np.bincount(runs, ~has_lower)[runs] <= _MAX_EMPHASISED_WORDS
+        return in_all_caps & ~is_emphasis if 2 * has_lower.sum() > len(has_lower) else in_all_caps
 
 
 def _same_speaker_neighbours(speakers: Ints) -> tuple[Ints, Ints]:

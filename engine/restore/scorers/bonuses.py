@@ -37,7 +37,7 @@ class ExistingMarksScorer:
         given, trust = words.evidence, words.trust
         # The first word of a sentence or a cue is capitalised anyway, so that is no evidence of a name.
         opens = np.concatenate([[True], ENDS[given.mark] | (given.boundary != Boundary.NONE)])[:-1]
-        case_evidence = trust.distrusted & ~words.shouted & (~opens | (given.case >= Case.UPPER))
+        case_evidence = trust.distrusted & ~words.in_all_caps & (~opens | (given.case >= Case.UPPER))
         # A capital from ASR is strong evidence of a name. Lower case is weaker, as it may have missed one.
         case_weight = case_evidence * np.where(given.case == Case.LOWER, trust.weight / 4, trust.capitals)
         marks = np.eye(len(Mark), dtype=np.float32)[given.mark] * trust.weight[:, None]
@@ -45,26 +45,24 @@ class ExistingMarksScorer:
         yield slice(0, len(words)), {Head.MARK: marks, Head.CASE: cases.astype(np.float32)}
 
 
-def asr_mark_weight(heard: AsrComparison) -> float:
+def asr_mark_weight(asr: AsrComparison) -> float:
     """Returns a weight for the ASR's marks. A model that is less sure of its words has worse marks too."""
-    return float(np.interp(heard.usual_confidence, (0.87, 0.97), (0.6, 1.0)))
+    return float(np.interp(asr.usual_confidence, (0.87, 0.97), (0.6, 1.0)))
 
 
 class AsrScorer:
     """Favours the marks and capitals that ASR found in the recording."""
 
-    def __init__(self, weights: Weights, heard: AsrComparison) -> None:
-        self.weights, self._asr = weights, heard
+    def __init__(self, weights: Weights, asr: AsrComparison) -> None:
+        self.weights, self._asr = weights, asr
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
-        heard = self._asr
-        punctuated = has_marks_on_both_sides(heard.mark, _NEARBY_MARK_WORDS) | (heard.mark > 0)
-        marks = _ASR_MARK_BONUSES[heard.mark] * (heard.has_gap & punctuated)[:, None] * asr_mark_weight(heard)
+        asr = self._asr
+        punctuated = has_marks_on_both_sides(asr.mark, _NEARBY_MARK_WORDS) | (asr.mark > 0)
+        marks = _ASR_MARK_BONUSES[asr.mark] * (asr.has_gap & punctuated)[:, None] * asr_mark_weight(asr)
         # A capital from ASR is strong evidence of a name. Lower case is weaker, as it may have missed one.
-        case_evidence = np.select(
-            [heard.case > Case.LOWER, heard.case == Case.LOWER], [1, 0.5 * punctuated], 0
-        )
-        cases = np.eye(len(Case))[heard.case] * case_evidence[:, None]
+        case_evidence = np.select([asr.case > Case.LOWER, asr.case == Case.LOWER], [1, 0.5 * punctuated], 0)
+        cases = np.eye(len(Case))[asr.case] * case_evidence[:, None]
         yield slice(0, len(words)), {Head.MARK: marks, Head.CASE: cases.astype(np.float32)}
 
 

@@ -25,9 +25,9 @@ class Probabilities:
         self.heads = {head for scorer in scorers for head in scorer.weights}
         self._sweeps = [_ScorerProgress(scorer, words) for scorer in scorers]
 
-    def advance(self, beyond: int) -> int:
-        """Runs every scorer past word number `beyond`, and returns how many words all of them have scored."""
-        return min(sweep.score_up_to(beyond + 1) for sweep in self._sweeps)
+    def advance(self, scored: int) -> int:
+        """Runs every scorer past the first `scored` words, and returns how many all have now scored."""
+        return min(sweep.score_up_to(scored + 1) for sweep in self._sweeps)
 
     def of(self, head: Head, at: slice) -> Floats:
         """Returns each class's probability for the words in `at`, which must have been scored already."""

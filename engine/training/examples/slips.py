@@ -13,10 +13,10 @@ from typing import NamedTuple
 from engine.restore.grammar.tags import (
     ARTICLES,
     AUXILIARIES,
+    COMMON_MISTAKES,
     KEEP,
     PREPOSITIONS,
     REMOVE,
-    SAID_INSTEAD,
     SENTENCE_ENDS,
     SUBJECTS,
 )
@@ -36,7 +36,7 @@ _DROP_RATES = {
 _FIRST_SUBJECT_DROP_RATE = 0.06
 """A subject is dropped most often at the start of a sentence: "Went home"."""
 _CONFUSION_RATES = {
-    **dict.fromkeys(SAID_INSTEAD, 0.12),
+    **dict.fromkeys(COMMON_MISTAKES, 0.12),
     **dict.fromkeys(("a", "to", "of", "be", "there"), 0.04),
     **dict.fromkeys(("an", "these", "those", "on", "at", "than", "many", "am"), 0.2),
     "the": 0.012,
@@ -119,7 +119,7 @@ class SlipMaker:
             missing = _CLITICS[apostrophe + clitic]
             if missing != "is" or following not in ("been", "got"):
                 yield _Slip("clause", _CLITIC_DROP_RATE, (Tagged(subject, insertion=missing),))
-        mistakes = SAID_INSTEAD.get(word, ())
+        mistakes = COMMON_MISTAKES.get(word, ())
         shares = [1 / rank for rank in range(1, len(mistakes) + 1)]
         for mistake, share in zip(mistakes, shares, strict=True):
             yield _Slip(word, _CONFUSION_RATES[word] * share / sum(shares), (Tagged(mistake, word),))

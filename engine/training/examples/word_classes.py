@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lemminflect import getAllInflections, getAllLemmas
 
-from engine.restore.grammar.tags import ARTICLES, PREPOSITIONS, SAID_INSTEAD, SUBJECTS
+from engine.restore.grammar.tags import ARTICLES, COMMON_MISTAKES, PREPOSITIONS, SUBJECTS
 from engine.text.inflections import NOUN_FORMS, VERB_FORMS, Form, Inflections, Row
 
 DETERMINERS = {*ARTICLES, "my", "your", "his", "its", "our", "their", "every", "each", "any", "some", "no"}
@@ -18,7 +18,7 @@ _BEFORE_PARTICIPLE = {
     *("is", "are", "was", "were", "be", "been", "being", "get", "got", "it's", "i'm", "we're", "they're"),
 }
 _NEVER_INFLECTED = {
-    *(DETERMINERS | MODALS | SAID_INSTEAD.keys() | {*PREPOSITIONS, *map(str.lower, SUBJECTS)}),
+    *(DETERMINERS | MODALS | COMMON_MISTAKES.keys() | {*PREPOSITIONS, *map(str.lower, SUBJECTS)}),
     *("and", "but", "or", "so", "if", "as", "that", "what", "when", "where", "why", "how", "while", "which"),
     *("me", "him", "her", "us", "them", "one", "all", "more", "most", "not", "yes", "okay", "now", "here"),
     *("up", "down", "out", "off", "over", "back", "well", "even", "still", "just", "then", "today", "um"),
