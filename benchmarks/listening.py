@@ -130,11 +130,11 @@ class Tally:
         faults = WordErrors(forms, heard.reference, heard.language)
         on_words, on_gaps = np.zeros(len(forms)), np.zeros(len(forms) + 1)
         for risk, start, stop in found:
-            for covered in (on_words[start:stop], on_gaps[faults.gaps_of(start, stop)]):
+            for covered in (on_words[start:stop], on_gaps[faults.gap_slice_around(start, stop)]):
                 np.maximum(covered, risk, out=covered)
-            self.checks.append((risk, faults.has_any(start, stop), stop - start))
+            self.checks.append((risk, faults.has_error_in(start, stop), stop - start))
         self.faults += [*np.repeat(on_words, faults.wrong), *np.repeat(on_gaps, faults.missing)]
-        self.words += faults.due
+        self.words += faults.reference_length
 
     def row(self, least: float) -> list[str]:
         shown = [check for check in self.checks if check[0] >= least]

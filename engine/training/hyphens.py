@@ -63,7 +63,7 @@ def count_hyphens(corpora: Path) -> dict[str, Shares]:
 def _count_documents(
     corpora: Path, source: str, find: Callable[[list[str], list[str]], Iterator[_Use]]
 ) -> Counter[_Use]:
-    """Counts the documents that have each use, since one writer repeats the same choice."""
+    """Counts the documents that have each use. Repeats in one count once, as they are one writer's choice."""
     counts = Counter[_Use]()
     for document in training_documents(corpora, source):
         counts.update({use for turn in document for use in find(*_words_and_gaps(turn.text))})

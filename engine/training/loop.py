@@ -69,6 +69,8 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Progress:
+    """A run's state. `seen` counts the words or letters trained on, and `loss` is a moving average."""
+
     seconds: float
     steps: int
     seen: int

@@ -52,7 +52,7 @@ def read_material(
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
     paths = sorted(path for path in folder.rglob("[!.~]*") if path.is_file() and OWN_FOLDER not in path.parts)
-    transcripts, bare = list[Transcript](), 0
+    transcripts, unpunctuated_count = list[Transcript](), 0
     for group in group_meetings(paths):
         try:
             project = open_files(group)
@@ -67,10 +67,10 @@ def read_material(
         if _is_punctuated(list(_paragraph_passages(transcript))):
             transcripts.append(transcript)
         elif transcript.turns:
-            bare += 1
+            unpunctuated_count += 1
             warn(f"passed over {group[0]}: it has hardly any punctuation")
     if not transcripts:
-        wanted = "punctuated transcripts" if bare else "transcripts"
+        wanted = "punctuated transcripts" if unpunctuated_count else "transcripts"
         raise StetError(f"{folder}: it holds no {wanted} to learn from")
     return build_material(transcripts, folder, record)
 
@@ -101,15 +101,17 @@ def build_material(
         raise StetError(
             f"{folder}: it has {words:,} punctuated words, and training needs at least {FEWEST_WORDS:,}"
         )
-    every = max(min(10, len(pieces)), words // _MAX_HELD_OUT_WORDS)
-    excerpt = excerpt_of(" ".join(turn.text for piece in pieces[every - 1 :: every] for turn in piece))
+    held_out_every = max(min(10, len(pieces)), words // _MAX_HELD_OUT_WORDS)
+    excerpt = excerpt_of(
+        " ".join(turn.text for piece in pieces[held_out_every - 1 :: held_out_every] for turn in piece)
+    )
     code = excerpt.guess if excerpt.is_foreign else ENGLISH.code
     language = record or bundled_language(code) or ENGLISH
-    trained_on = (piece for number, piece in enumerate(pieces, 1) if number % every)
+    trained_on = (piece for number, piece in enumerate(pieces, 1) if number % held_out_every)
     stream = build_stream({OWN: trained_on}, lambda _: language)
     if np.mean(ENDS[stream.words["mark"]]) < _MIN_MARKS_PER_WORD / 5:
         raise StetError(f"{folder}: its transcripts have too few periods to learn from")
-    return TrainingMaterial(stream, pieces[every - 1 :: every], script, code)
+    return TrainingMaterial(stream, pieces[held_out_every - 1 :: held_out_every], script, code)
 
 
 def _paragraph_passages(transcript: Transcript) -> Iterator[CorpusTurn]:
@@ -125,8 +127,10 @@ def _is_punctuated(passages: list[CorpusTurn]) -> bool:
 
 
 def _split_into_chunks(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
-    """Splits at sentence ends into chunks of about `_CHUNK_WORDS` words, so part of one file can be held
-    out."""
+    """Splits passages at sentence ends into chunks of about `_CHUNK_WORDS` words.
+
+    This lets part of a single file be held out.
+    """
     piece, size = list[CorpusTurn](), 0
     for passage in passages:
         sentences, taken = regex.split(r"(?<=\w\w\w[.?!]) ", passage.text), 0

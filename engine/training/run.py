@@ -63,6 +63,7 @@ class TrainingRun:
         return max(min(memory // _BYTES_PER_BATCH, _MAX_BATCH_FACTOR), 1)
 
     def begin(self) -> None:
+        """Creates the run's folders, clearing old ones unless it resumes, and copies the starting engine."""
         if not self.resume:
             shutil.rmtree(self.output / "unfinished", ignore_errors=True)
         elif (self.output / FILE_NAME).exists() and not (self.output / "unfinished").exists():

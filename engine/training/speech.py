@@ -42,26 +42,31 @@ class WordErrors:
         parts = [
             (part, index) for index, form in enumerate(forms) for part in normalised_forms(form, language)
         ]
-        owners = [*(index for _, index in parts), len(forms)]
+        word_of_part = [*(index for _, index in parts), len(forms)]
         self.wrong: Ints = np.zeros(len(forms), np.int64)
         """The number of errors in each written word. "21" can have two, since it is spoken as two words."""
         self.missing: Ints = np.zeros(len(forms) + 1, np.int64)
         """The number of words missing before each word, and then at the end of the text."""
-        self._said = np.array(owners)
-        due = normalised_words(" ".join(reference), language)
-        self.due = len(due)
+        self._word_of_part = np.array(word_of_part)
+        """For each spoken word, the index of the written word that it is part of. Fillers have no entry."""
+        reference_words = normalised_words(" ".join(reference), language)
+        self.reference_length = len(reference_words)
         """The number of spoken words in the reference."""
-        for step in Levenshtein.editops([part for part, _ in parts], due):
-            owner = owners[step.src_pos]
-            is_between = step.tag == "insert" and (not step.src_pos or owners[step.src_pos - 1] != owner)
-            (self.missing if is_between else self.wrong)[owner] += 1
+        for step in Levenshtein.editops([part for part, _ in parts], reference_words):
+            word = word_of_part[step.src_pos]
+            is_in_gap = step.tag == "insert" and (not step.src_pos or word_of_part[step.src_pos - 1] != word)
+            (self.missing if is_in_gap else self.wrong)[word] += 1
 
-    def gaps_of(self, start: int, stop: int) -> slice:
-        """Returns the slice of `missing` for the gaps in and around these words, skipping fillers."""
-        return slice(start, int(self._said[np.searchsorted(self._said, stop)]) + 1)
+    def gap_slice_around(self, start: int, stop: int) -> slice:
+        """Returns the slice of `missing` for the gaps before, between and after the words `start:stop`.
 
-    def has_any(self, start: int, stop: int) -> bool:
-        return bool(self.wrong[start:stop].any() or self.missing[self.gaps_of(start, stop)].any())
+        If fillers follow those words, the slice extends over the gaps among the fillers too.
+        """
+        return slice(start, int(self._word_of_part[np.searchsorted(self._word_of_part, stop)]) + 1)
+
+    def has_error_in(self, start: int, stop: int) -> bool:
+        """Whether any of the words `start:stop` is wrong, or a word is missing in or next to them."""
+        return bool(self.wrong[start:stop].any() or self.missing[self.gap_slice_around(start, stop)].any())
 
 
 @dataclass(frozen=True)
@@ -80,36 +85,37 @@ class RecordingTranscripts:
 class RiskExamples:
     """The risk model's training examples from one recording, grouped by kind of place."""
 
-    def __init__(self, heard: RecordingTranscripts) -> None:
-        assert heard.parakeet.asr_result
-        self._heard, self._result = heard, heard.parakeet.asr_result
+    def __init__(self, recording: RecordingTranscripts) -> None:
+        assert recording.parakeet.asr_result
+        self._recording, self._result = recording, recording.parakeet.asr_result
         self.by_place: dict[Place, list[_Examples]] = defaultdict(list)
-        words, self._faults = self._judged(heard.parakeet.transcript)
+        words, self._errors = self._words_and_errors(recording.parakeet.transcript)
         self._readings = OtherReadings(words, AsrComparison(words, self._result))
-        self._add_slots()
-        self._add_confidences(words, self._faults, None)
-        if heard.whisper:
-            for transcript in _other_texts(heard.whisper.transcript, heard.reference):
-                self._add_other_text(transcript)
+        self._add_word_and_gap_examples()
+        self._add_confidence_examples(words, self._errors, None)
+        if recording.whisper:
+            for transcript in _imported_text_variants(recording.whisper.transcript, recording.reference):
+                self._add_imported_text_examples(transcript)
 
     def passages(self, model: RiskModel) -> _Examples:
+        """Returns an example for each passage of Parakeet's text that `model` finds risky."""
         found = self._readings.passages(model)
-        return passage_risk_inputs(found), [self._faults.has_any(it.start, it.stop) for it in found]
+        return passage_risk_inputs(found), [self._errors.has_error_in(it.start, it.stop) for it in found]
 
-    def _judged(self, transcript: Transcript) -> tuple[WordTable, WordErrors]:
-        speech, language = Speech(transcript), self._heard.language
+    def _words_and_errors(self, transcript: Transcript) -> tuple[WordTable, WordErrors]:
+        speech, language = Speech(transcript), self._recording.language
         spans = language.split_elisions(speech.text, find_words(speech.text))
         words = WordTable(speech, spans, Lexicon({}, {}), language, ())
-        return words, WordErrors(words.forms, self._heard.reference, language)
+        return words, WordErrors(words.forms, self._recording.reference, language)
 
-    def _add_slots(self) -> None:
-        readings, faults = self._readings, self._faults
+    def _add_word_and_gap_examples(self) -> None:
+        readings, errors = self._readings, self._errors
         if not readings.places:
             return
-        starts = [*(place.start for place in readings.places), len(faults.wrong)]
+        starts = [*(place.start for place in readings.places), len(errors.wrong)]
         outcomes = {
-            Place.GAP: faults.missing[starts] > 0,
-            Place.WORD: np.array([faults.wrong[place].any() for place in readings.places]),
+            Place.GAP: errors.missing[starts] > 0,
+            Place.WORD: np.array([errors.wrong[place].any() for place in readings.places]),
         }
         for (place, wrong), first in zip(outcomes.items(), (0, 1), strict=True):
             intact = readings.is_intact[first::2]
@@ -118,22 +124,27 @@ class RiskExamples:
             }
             self.by_place[place].append((inputs, wrong[intact].tolist()))
 
-    def _add_confidences(self, words: WordTable, faults: WordErrors, heard: AsrComparison | None) -> None:
-        indices, inputs = confidence_risk_inputs(words, confidences_of(words), heard)
-        self.by_place[Place.CONFIDENCE].append((inputs, [faults.has_any(at, at + 1) for at in indices]))
+    def _add_confidence_examples(
+        self, words: WordTable, errors: WordErrors, comparison: AsrComparison | None
+    ) -> None:
+        indices, inputs = confidence_risk_inputs(words, confidences_of(words), comparison)
+        self.by_place[Place.CONFIDENCE].append((inputs, [errors.has_error_in(at, at + 1) for at in indices]))
 
-    def _add_other_text(self, transcript: Transcript) -> None:
-        words, faults = self._judged(transcript)
+    def _add_imported_text_examples(self, transcript: Transcript) -> None:
+        words, errors = self._words_and_errors(transcript)
         comparison = AsrComparison(words, self._result)
-        self._add_confidences(words, faults, None)
-        self._add_confidences(words, faults, comparison)
-        wrong = [faults.has_any(it.start, it.stop) for it in comparison.differences]
+        self._add_confidence_examples(words, errors, None)
+        self._add_confidence_examples(words, errors, comparison)
+        wrong = [errors.has_error_in(it.start, it.stop) for it in comparison.differences]
         inputs = difference_risk_inputs(words, confidences_of(words), comparison)
         self.by_place[Place.DIFFERENCE].append((inputs, wrong))
 
 
-def _other_texts(recognised: Transcript, reference: Sequence[str]) -> Iterator[Transcript]:
-    """Yields ASR text with confidences, as subtitles and as plain text, and then the reference."""
+def _imported_text_variants(recognised: Transcript, reference: Sequence[str]) -> Iterator[Transcript]:
+    """Yields the kinds of text that a user may import for this recording.
+
+    They are ASR text with confidences, the same as subtitles and as plain text, and a person's transcript.
+    """
     plain = Transcript(tuple(make_turn(turn.text) for turn in recognised.turns))
     yield from (recognised, replace(plain, marks_by=MarksBy.RECOGNISER), plain)
     yield Transcript(tuple(make_turn(text) for text in reference))

@@ -55,22 +55,22 @@ def add_teacher_labels(
     seconds: float,
 ) -> None:
     """Has the teacher label windows for `seconds` in all, including the time before a resume."""
-    writer, clock = LabelWriter(folder), run.checkpoints / _SECONDS_FILE
+    writer, seconds_file = LabelWriter(folder), run.checkpoints / _SECONDS_FILE
     sampler, spellings = Sampler(stream, mix, 4 * WINDOW, [WINDOW]), stream.spellings
-    spent, windows = float(clock.read_text()) if clock.exists() else 0.0, 0
+    spent, windows = float(seconds_file.read_text()) if seconds_file.exists() else 0.0, 0
     while spent < seconds:
         # The seed comes from the existing label files, so that each new file samples different windows.
         rng = np.random.default_rng(zlib.crc32(" ".join(path.name for path in label_files(folder)).encode()))
         began, earlier = time.monotonic(), windows
         while windows == earlier or time.monotonic() - began < min(CHECKPOINT_SECONDS, seconds - spent):
-            _, places, whole = sampler.windows(rng)
-            if not whole:
+            _, places, whole_sentences = sampler.windows(rng)
+            if not whole_sentences:
                 read = stream.words.take(places, mode="clip")
-                words = [spellings.words[number] for number in spellings.whole[read["form"]].flat]
-                writer.add(words, read["mark"], stream.own_case(read), teacher(words))
+                words = [spellings.words[number] for number in spellings.with_apostrophes[read["form"]].flat]
+                writer.add(words, read["mark"], stream.mid_sentence_case(read), teacher(words))
                 windows += len(read)
         spent += time.monotonic() - began
         writer.flush()
-        with atomic_save(clock) as file:
+        with atomic_save(seconds_file) as file:
             file.write(b"%f" % spent)
         run.report("teacher", seconds, Progress(spent, windows, windows * WINDOW, 0))

@@ -89,8 +89,8 @@ def _count_neighbours(corpora: Path, usage: UsageTable) -> dict[str, dict[str, f
 def _weighted_row_keys(use: WordUse, counts: UseCounts) -> list[tuple[str, float]]:
     """Returns the keys of the table rows that this use of a word is counted in, each with a weight."""
     if not use.is_capitalised or (use.mark == OPENS and counts.name_share < 0.1):
-        own = [(use.key, 1.0)] if counts.word else []
-        return [*own, (WORDS, 1.0)] if counts.word < _UNCOMMON_BELOW else own
+        word_rows = [(use.key, 1.0)] if counts.word else []
+        return [*word_rows, (WORDS, 1.0)] if counts.word < _UNCOMMON_BELOW else word_rows
     if counts.name_share > 0.9 and use.form.istitle():
         # Each name's total weight is capped at about 200 uses, so that frequent names do not dominate.
         weight = 1.0 if counts.person > counts.name / 10 else _OTHER_NAME_WEIGHT

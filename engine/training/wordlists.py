@@ -42,7 +42,10 @@ WHOLE_WORDS = 1500
 
 
 def build_lexicon(stream: WordStream) -> Lexicon:
-    """Builds the English lexicon from wordfreq, so that some corpus words are unknown, as in real use."""
+    """Builds the English lexicon from wordfreq.
+
+    It is not built from the corpora, so that training meets some unknown words, as real use does.
+    """
     typos, zipf = _run_together_pairs(stream), _wordfreq_frequencies("en", LEXICON_SIZE, str.isascii)
     return Lexicon(
         {key: value for key, value in zipf.items() if key not in typos or value > 30},
@@ -86,6 +89,7 @@ def _run_together_pairs(stream: WordStream) -> set[str]:
 
 
 def _usual_name_spellings(stream: WordStream) -> dict[str, str]:
+    """Returns the spelling of each name that is usually in mixed case, such as "iPhone", by its key."""
     capitalised: dict[str, Counter[str]] = defaultdict(Counter)
     mixed = set()
     for form, case, count in zip(
@@ -171,7 +175,7 @@ def embeddings_from_bert(vocabulary: Vocabulary, width: int, pretrained: Path) -
 
 
 def embeddings_from_xlm_roberta(vocabulary: Vocabulary, width: int, xlm_roberta: Path) -> torch.Tensor:
-    """Like `embeddings_from_bert`, but from XLM-RoBERTa, in which a word is close to its translations."""
+    """Returns initial embeddings from XLM-RoBERTa's, in which a word is close to its translations."""
     with safe_open(xlm_roberta / "model.safetensors", "pt") as weights:
         full = weights.get_tensor("roberta.embeddings.word_embeddings.weight")
     table = RobertaPieces(xlm_roberta).table([piece.removeprefix("##") for piece in vocabulary.pieces])

@@ -27,13 +27,14 @@ MIX = {
     "whitehouse": 7,
     "wikipedia": 3,
 }
+"""The sampling weight of each source. "meant" holds sentences that use a crutch phrase literally."""
 TRAINING_CALLS = 2
 """The number of earnings calls in `earnings22-pairs` used for training. The rest are kept for testing."""
-_TALKS = ("crd3", "uk-inquiry", "whitehouse")
+_SPEECH_SOURCES = ("crd3", "uk-inquiry", "whitehouse")
 _SYNTHETIC_WORDS = 400_000
 _FILLERS = ("uh,", "um,", "uh", "um", "er,", "erm")
 _ASIDES = (*_FILLERS, "you know,", "I mean,", "like,")
-_STARTERS = frozenset(
+_OFTEN_REPEATED_WORDS = frozenset(
     "a and but he i i'm if in it it's my of she that that's the there they this to we what you".split()
 )
 _LEAD_INS = frozenset("and anyway but now so then well".split())
@@ -77,7 +78,7 @@ def disfluent_sources(corpora: Path) -> dict[str, Documents]:
             sources[name] = _with_synthetic_disfluencies(
                 training_documents(corpora, name, most_words=_SYNTHETIC_WORDS), name == "wikipedia"
             )
-    talks = [name for name in _TALKS if (corpora / "train" / f"{name}.jsonl.xz").exists()]
+    talks = [name for name in _SPEECH_SOURCES if (corpora / "train" / f"{name}.jsonl.xz").exists()]
     if sources and talks:
         sources["meant"] = (
             _sentences_with_literal_crutches(document)
@@ -94,12 +95,16 @@ def _comparison_key(chunk: str) -> str:
 def _label_disfluencies(
     passage: CorpusTurn, removed: Iterable[bool], left_out: Container[int] = ()
 ) -> CorpusTurn:
-    """Labels a passage's words. `left_out` holds the indices of words missing from its edited copy."""
+    """Labels a passage's fillers, abandoned words and crutches.
+
+    `removed` flags the abandoned words, and `left_out` has the indices of the words that its edited copy
+    lacks.
+    """
     chunks = passage.text.split()
     keys = list(map(_comparison_key, chunks))
     labels = [
-        [FILLER] if ENGLISH.is_filler(key) else [ABANDONED] if goes else []
-        for key, goes in zip(keys, removed, strict=True)
+        [FILLER] if ENGLISH.is_filler(key) else [ABANDONED] if is_removed else []
+        for key, is_removed in zip(keys, removed, strict=True)
     ]
     for phrase in ENGLISH.crutches_in(keys):
         if _is_clearly_a_crutch(chunks, keys, phrase) or all(index in left_out for index in phrase):
@@ -112,8 +117,8 @@ def _is_clearly_a_crutch(chunks: list[str], keys: list[str], phrase: range) -> b
     first, last = phrase[0], phrase[-1]
     follows_mark = not first or not chunks[first - 1][-1].isalnum()
     if " ".join(keys[first : last + 1]) in _HEDGES:
-        goes_on = chunks[last][-1] not in ".?!" and keys[last + 1 : last + 2] not in _AFTER_KIND_OF
-        return goes_on and (follows_mark or keys[first - 1] in _BEFORE_HEDGE)
+        sentence_continues = chunks[last][-1] not in ".?!" and keys[last + 1 : last + 2] not in _AFTER_KIND_OF
+        return sentence_continues and (follows_mark or keys[first - 1] in _BEFORE_HEDGE)
     return not chunks[last][-1].isalnum() and (follows_mark or keys[first - 1] in _LEAD_INS)
 
 
@@ -140,9 +145,9 @@ def _sentences_with_literal_crutches(document: list[CorpusTurn]) -> list[CorpusT
 
 def _ranges_missing_from_clean(spoken: list[str], clean: list[str]) -> Iterator[range]:
     """Yields the ranges of `spoken` that `clean` lacks. Of a repeated word, the first counts as removed."""
-    for own, other, _ in align(spoken, clean):
-        if not other:
-            start, end = own.start, own.stop
+    for spoken_range, clean_range, _ in align(spoken, clean):
+        if not clean_range:
+            start, end = spoken_range.start, spoken_range.stop
             while start and spoken[start - 1] == spoken[end - 1]:
                 start, end = start - 1, end - 1
             yield range(start, end)
@@ -176,16 +181,22 @@ def _label_from_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) 
         if len(cut) > 12:
             continue
         left_out.update(cut)
-        said = [index for index in cut if not ENGLISH.is_filler(spoken[index]) and index not in in_crutch]
-        if not said or all(ENGLISH.is_backchannel(chunks[index]) for index in said):
+        content_indices = [
+            index for index in cut if not ENGLISH.is_filler(spoken[index]) and index not in in_crutch
+        ]
+        if not content_indices or all(ENGLISH.is_backchannel(chunks[index]) for index in content_indices):
             continue
-        again = spoken[said[0]] in spoken[cut.stop : cut.stop + 2]
-        broken_off = chunks[said[-1]][-1] in ",-…" and any(spoken[index] not in _LEAD_INS for index in said)
-        if again or broken_off or chunks[said[-1]].endswith("-"):
-            removed.update(said)
+        is_repeated = spoken[content_indices[0]] in spoken[cut.stop : cut.stop + 2]
+        broken_off = chunks[content_indices[-1]][-1] in ",-…" and any(
+            spoken[index] not in _LEAD_INS for index in content_indices
+        )
+        if is_repeated or broken_off or chunks[content_indices[-1]].endswith("-"):
+            removed.update(content_indices)
     # The edited copy keeps many repeats and the diff misses others, so common repeats are always labelled.
     removed.update(
-        index for index in range(len(spoken) - 1) if spoken[index] == spoken[index + 1] in _STARTERS
+        index
+        for index in range(len(spoken) - 1)
+        if spoken[index] == spoken[index + 1] in _OFTEN_REPEATED_WORDS
     )
     passages, start = [], 0
     for passage in verbatim:
@@ -195,20 +206,21 @@ def _label_from_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) 
     return passages
 
 
-def _with_synthetic_disfluencies(documents: Documents, written: bool) -> Iterator[list[CorpusTurn]]:
+def _with_synthetic_disfluencies(documents: Documents, is_written_text: bool) -> Iterator[list[CorpusTurn]]:
     rng = random.Random(0)
     for document in documents:
         starts = [passage.text.split()[:4] for passage in document]
-        rate = 0 if written else rng.choice((0, 0.01, 0.03, 0.05))
+        rate = 0 if is_written_text else rng.choice((0, 0.01, 0.03, 0.05))
         yield [_insert_disfluencies(passage, rate, starts, rng) for passage in document]
 
 
 def _insert_disfluencies(
     passage: CorpusTurn, rate: float, starts: list[list[str]], rng: random.Random
 ) -> CorpusTurn:
+    """Returns the passage with random false starts and fillers inserted and labelled."""
     chunks, spoken, added = passage.text.split(), list[tuple[str, bool]](), set[int]()
     for index, chunk in enumerate(chunks):
-        is_starter = chunk.lower() in _STARTERS
+        is_starter = chunk.lower() in _OFTEN_REPEATED_WORDS
         if rng.random() < rate * (3 if is_starter else 0.5):
             abandoned = [
                 regex.sub(r"[.,?!]+$", "", word)
@@ -230,7 +242,7 @@ def _insert_disfluencies(
         # Repeats that the original text already has are labelled too.
         spoken.append((chunk, is_starter and chunks[index + 1 : index + 2] == [chunk]))
     made = CorpusTurn(" ".join(word for word, _ in spoken), passage.speaker)
-    return _label_disfluencies(made, (goes for _, goes in spoken), added)
+    return _label_disfluencies(made, (is_removed for _, is_removed in spoken), added)
 
 
 def _invent_false_start(coming: list[str], starts: list[list[str]], rng: random.Random) -> list[str]:

@@ -21,10 +21,10 @@ _QUESTIONS = "questions"
 _QUESTIONS_SHARE = 0.14
 _LONGEST_QUESTION = 200
 """The longest question to use, in characters."""
-_SPOKEN = ("es/mananeras", "nl/persconferenties", "pt/senado-cpi")
+_VERBATIM_SOURCES = ("es/mananeras", "nl/persconferenties", "pt/senado-cpi")
 """Sources that are close to verbatim speech. They get double weight in sampling."""
-_NO_TURNS = ("klexikon", "wiki", "vikidia", "noticias", "jornais", "romanzi", _QUESTIONS)
-_TALKATIVE_TURNS = 0.45
+_NON_DEBATE_SOURCES = ("klexikon", "wiki", "vikidia", "noticias", "jornais", "romanzi", _QUESTIONS)
+_CONVERSATIONAL_TURN_SHARE = 0.45
 
 
 def language_of(source: str) -> Language:
@@ -37,21 +37,24 @@ def languages_in(mix: Mapping[str, float]) -> list[str]:
 
 
 def is_debate(source: str) -> bool:
-    """Whether a source is a debate. Debates have no paragraphs, so speech ends are used instead."""
-    return "/" in source and not any(name in source for name in _NO_TURNS)
+    """Whether a source is a debate. It has no paragraphs, so each speech's end is trained on as one."""
+    return "/" in source and not any(name in source for name in _NON_DEBATE_SOURCES)
 
 
 def source_sampling_weights(corpora: Path) -> dict[str, float]:
     """Returns sampling weights that sum to 100, equal for each language and larger for larger sources."""
     sizes = {
-        source: corpus_file(corpora, source).stat().st_size ** 0.7 * (2 if source in _SPOKEN else 1)
+        source: corpus_file(corpora, source).stat().st_size ** 0.7 * (2 if source in _VERBATIM_SOURCES else 1)
         for source in _list_sources(corpora)
     }
     codes, mix = languages_in(sizes), dict[str, float]()
     for code in codes:
-        own = {source: size for source, size in sizes.items() if language_of(source).code == code}
+        language_sizes = {source: size for source, size in sizes.items() if language_of(source).code == code}
         share = 100 / len(codes)
-        mix |= {name: share * (1 - _QUESTIONS_SHARE) * size / sum(own.values()) for name, size in own.items()}
+        mix |= {
+            name: share * (1 - _QUESTIONS_SHARE) * size / sum(language_sizes.values())
+            for name, size in language_sizes.items()
+        }
         mix[f"{code}/{_QUESTIONS}"] = share * _QUESTIONS_SHARE
     return mix
 
@@ -60,10 +63,10 @@ def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[C
     """Yields a source's documents with conversational words added, at places that depend on `seed`."""
     language, rng = language_of(source), random.Random(f"{source} {seed}")
     if source.endswith(f"/{_QUESTIONS}"):
-        own = (name for name in _list_sources(corpora) if language_of(name) is language)
+        sources = (name for name in _list_sources(corpora) if language_of(name) is language)
         pairs = [
             pair
-            for name in own
+            for name in sources
             for turns in training_documents(corpora, name)
             for pair in _questions_in_context(turns)
         ]
@@ -73,13 +76,13 @@ def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[C
     else:
         documents = training_documents(corpora, source)
 
-    def maybe_add_talk(turn: CorpusTurn) -> CorpusTurn:
-        is_talkative = rng.random() < _TALKATIVE_TURNS
+    def maybe_make_conversational(turn: CorpusTurn) -> CorpusTurn:
+        is_talkative = rng.random() < _CONVERSATIONAL_TURN_SHARE
         return (
             replace(turn, text=add_conversational_words(turn.text, language, rng)) if is_talkative else turn
         )
 
-    return (list(map(maybe_add_talk, turns)) for turns in documents)
+    return (list(map(maybe_make_conversational, turns)) for turns in documents)
 
 
 def _list_sources(corpora: Path) -> list[str]:

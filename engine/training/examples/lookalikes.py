@@ -18,9 +18,9 @@ _CONTRACTION = regex.compile(r"([a-z]+)(?:d|ll|ve|re)")
 _MIN_STEM_ZIPF = 50
 """The lowest Zipf frequency, times ten, of a word that is likely to start a contraction."""
 _MIN_USES, _MIN_SHARE = 5, 0.01
-"""A lookalike must occur this often, and this often relative to its contraction. Rarer ones are typos."""
-_HOMOGRAPH_WEIGHT, _IN_COMMON_USE = 3, 100
-"""A lookalike gets this sampling weight if its contraction occurs at least this many times."""
+"""A lookalike's least number of uses, and least ratio to its contraction's. Rarer ones are typos."""
+_HOMOGRAPH_WEIGHT, _MIN_CONTRACTION_USES = 3, 100
+"""A lookalike gets `_HOMOGRAPH_WEIGHT` if its contraction has at least `_MIN_CONTRACTION_USES`."""
 
 
 class Lookalikes:
@@ -36,7 +36,10 @@ class Lookalikes:
             if not match or is_typo or vocabulary.lexicon.zipf.get(match[1], 0) < _MIN_STEM_ZIPF:
                 continue
             # Words that are a single piece, such as "named", are easy, so they get no weight.
-            is_homograph, is_split = contracted[word] >= _IN_COMMON_USE, len(vocabulary.split(word)) > 1
+            is_homograph, is_split = (
+                contracted[word] >= _MIN_CONTRACTION_USES,
+                len(vocabulary.split(word)) > 1,
+            )
             weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else is_split) / counts[number]
             if is_homograph and plain[word] < contracted[word]:
                 outnumbered.add(word)

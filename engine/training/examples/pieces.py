@@ -26,33 +26,37 @@ class PieceExamples:
         self._pieces = pieces.table(self._spellings.words)
         self._sampler = Sampler(stream, mix, windows * WINDOW, [WINDOW])
         self._writer: LabelWriter | None = None
-        self._kept = np.zeros(len(mix), np.bool_)
+        self._is_saved_source = np.zeros(len(mix), np.bool_)
 
     def save_predictions_to(self, writer: LabelWriter, sources: Container[str]) -> None:
         """Saves the tagger's predictions for windows from these sources, as labels for distillation."""
-        self._writer, self._kept = writer, np.array([name in sources for name in self._sources])
+        self._writer, self._is_saved_source = writer, np.array([name in sources for name in self._sources])
 
     def __call__(self, rng: np.random.Generator) -> Examples:
-        sources, places, whole = self._sampler.windows(rng)
+        sources, places, whole_sentences = self._sampler.windows(rng)
         draw = BatchRandom(rng, places.shape)
-        misheard = draw.windows(0.3) * draw.level(0, 0.05)
-        words = self._sampler.words_with_asr_errors(draw, places, 0 if whole else misheard)
-        form, swapped = words["form"].copy(), draw.words(misheard)
-        form[swapped] = rng.permutation(form.ravel())[: swapped.sum()]
-        spelling = np.where(draw.windows(0.08), self._spellings.bare[form], self._spellings.whole[form])
+        error_rate = draw.window_flags(0.3) * draw.per_window(0, 0.05)
+        words = self._sampler.words_with_asr_errors(draw, places, 0 if whole_sentences else error_rate)
+        form, is_substituted = words["form"].copy(), draw.word_flags(error_rate)
+        form[is_substituted] = rng.permutation(form.ravel())[: is_substituted.sum()]
+        spelling = np.where(
+            draw.window_flags(0.08),
+            self._spellings.without_apostrophes[form],
+            self._spellings.with_apostrophes[form],
+        )
         inputs = self._pieces[spelling]
         # Drop the words beyond `WINDOW` tokens, so that all rows have about the same token count.
-        beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
-        inputs[beyond] = PAD
+        is_truncated = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
+        inputs[is_truncated] = PAD
         labels = {
-            "mark": np.where(beyond, IGNORED, words["mark"]),
-            "case": np.where(beyond | swapped, IGNORED, self._stream.own_case(words)),
+            "mark": np.where(is_truncated, IGNORED, words["mark"]),
+            "case": np.where(is_truncated | is_substituted, IGNORED, self._stream.mid_sentence_case(words)),
         }
 
         def save_predictions(logits: Mapping[str, Tensor]) -> None:
-            if self._writer and not whole and (kept := self._kept[sources]).any():
+            if self._writer and not whole_sentences and (kept := self._is_saved_source[sources]).any():
                 read = [self._spellings.words[number] for number in spelling[kept].flat]
                 probabilities = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
                 self._writer.add(read, labels["mark"][kept], labels["case"][kept], probabilities[kept])
 
-        return Examples(inputs, labels, padding=int(beyond.sum()), on_logits=save_predictions)
+        return Examples(inputs, labels, padding=int(is_truncated.sum()), on_logits=save_predictions)

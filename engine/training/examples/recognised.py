@@ -31,9 +31,9 @@ class MarkedWord(NamedTuple):
 def marked_words(text: str, language: Language) -> list[MarkedWord]:
     """Returns the words of one turn, each with the class of the punctuation mark after it."""
     words = []
-    for (start, end), (following, beyond) in pairwise([*find_words(text), (len(text), len(text))]):
+    for (start, end), (following, next_end) in pairwise([*find_words(text), (len(text), len(text))]):
         gap = gap_after(text[start:end], text[end:following], language)
-        words.append(MarkedWord(text[start:end], gap.mark_before(text[following:beyond]), end))
+        words.append(MarkedWord(text[start:end], gap.mark_before(text[following:next_end]), end))
     return words
 
 
@@ -56,14 +56,14 @@ def with_transcribers_marks(heard: list[CorpusTurn], written: list[CorpusTurn]) 
     """Copies the transcriber's marks onto each ASR turn. The field `recognised` keeps the ASR's own."""
     turns = [marked_words(turn.text, ENGLISH) for turn in heard]
     reference = [word for turn in written for word in marked_words(turn.text, ENGLISH)]
-    mended, done = _with_reference_marks([word for words in turns for word in words], reference), 0
+    corrected, done = _with_reference_marks([word for words in turns for word in words], reference), 0
     for turn, words in zip(heard, turns, strict=True):
         times = turn.times and [
             turn.times[chunk] for chunk in token_indices(turn.text, find_words(turn.text))
         ]
         yield replace(
             turn,
-            text=_join_marked_words(mended[done : done + len(words)]),
+            text=_join_marked_words(corrected[done : done + len(words)]),
             times=times,
             recognised=_join_marked_words(words),
         )
@@ -71,19 +71,25 @@ def with_transcribers_marks(heard: list[CorpusTurn], written: list[CorpusTurn]) 
 
 
 def _with_reference_marks(heard: list[MarkedWord], reference: list[MarkedWord]) -> list[MarkedWord]:
-    mended: list[MarkedWord] = []
+    """Returns the heard words with the marks of the aligned reference words, and their case if equal."""
+    corrected: list[MarkedWord] = []
     keys = ([key_of(word.form) for word in words] for words in (heard, reference))
-    for own, other, is_same in align(*keys):
-        words, theirs = heard[own.start : own.stop], reference[other.start : other.stop]
+    for heard_range, reference_range, is_same in align(*keys):
+        words, reference_words = (
+            heard[heard_range.start : heard_range.stop],
+            reference[reference_range.start : reference_range.stop],
+        )
         if is_same:
-            mended += theirs
+            corrected += reference_words
             continue
-        marks = [word.mark for word in theirs] + [Mark.NONE] * len(words)
-        mended += [word._replace(mark=mark) for word, mark in zip(words, marks, strict=False)]
-        if mended and (ends := [word.mark for word in theirs[len(words) :] if word.mark.ends_sentence]):
+        marks = [word.mark for word in reference_words] + [Mark.NONE] * len(words)
+        corrected += [word._replace(mark=mark) for word, mark in zip(words, marks, strict=False)]
+        if corrected and (
+            ends := [word.mark for word in reference_words[len(words) :] if word.mark.ends_sentence]
+        ):
             # The ASR missed these words, but a sentence still ends where they were.
-            mended[-1] = mended[-1]._replace(mark=ends[-1])
-    return mended
+            corrected[-1] = corrected[-1]._replace(mark=ends[-1])
+    return corrected
 
 
 def _join_marked_words(words: list[MarkedWord]) -> str:

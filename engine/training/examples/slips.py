@@ -60,11 +60,11 @@ _REGULARISING_RATE = 0.09
 _CLITICS = {"'m": "am", "'re": "are", "'s": "is", "'ve": "have"}
 _CLITIC_DROP_RATE = 0.07
 _BEFORE_NOUN_PHRASE = {*PREPOSITIONS, *SENTENCE_ENDS, "by", "that", "because", "if", "when", "and", ","}
-_BE_AFTER = {"i": "am", "we": "are", "you": "are", "they": "are", "people": "are"}
+_FORM_OF_BE_AFTER = {"i": "am", "we": "are", "you": "are", "they": "are", "people": "are"}
 
 
 @dataclass
-class Tagged:
+class TaggedToken:
     """A token of the faulty text, with the tags that repair the text."""
 
     token: str
@@ -73,10 +73,10 @@ class Tagged:
 
 
 class _Slip(NamedTuple):
-    habit: str
+    kind: str
     """The kind of slip. Each simulated speaker makes some kinds more often than others."""
     rate: float
-    said: tuple[Tagged, ...]
+    spoken_tokens: tuple[TaggedToken, ...]
     """What is said in the place of the right word. It is empty if the word is dropped."""
 
 
@@ -84,52 +84,58 @@ class SlipMaker:
     def __init__(self, classes: WordClasses) -> None:
         self._classes, self._inflections = classes, classes.inflections
 
-    def __call__(self, tokens: Sequence[str], level: float, rng: random.Random) -> list[Tagged]:
-        """Returns the tokens as one speaker would say them. At `level` 1, about 1 in 20 is faulty."""
-        habits = defaultdict[str, float](lambda: level * rng.gammavariate(3, 1 / 3))
-        spoken = [Tagged(tokens[0])]
-        opens_sentence = False
+    def __call__(self, tokens: Sequence[str], level: float, rng: random.Random) -> list[TaggedToken]:
+        """Returns the tokens with random slips, each token tagged with its repair.
+
+        `level` scales all slip rates: at 1, about one token in 20 is faulty. Each call simulates one speaker,
+        who is more prone to some kinds of slip. The last token is only context, and is not returned.
+        """
+        tendencies = defaultdict[str, float](lambda: level * rng.gammavariate(3, 1 / 3))
+        spoken = [TaggedToken(tokens[0])]
+        needs_capital = False
         for previous, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
             word = token.lower()
             is_name = token != word and previous not in SENTENCE_ENDS and not (word + "'").startswith("i'")
-            # The tags can put back only one missing word at a place.
+            # A token's tag can insert only one word after it. So make no slip directly after a dropped word.
             may_slip = not is_name and spoken[-1].insertion == KEEP
-            slips = self._slips(previous.lower(), word, following) if may_slip else ()
-            slip = next((it for it in slips if rng.random() < it.rate * habits[it.habit]), None)
-            said = slip.said if slip else (Tagged(token),)
-            opens_sentence |= previous in SENTENCE_ENDS and token[0].isupper()
-            if not said:
+            slips = self._possible_slips(previous.lower(), word, following) if may_slip else ()
+            slip = next((it for it in slips if rng.random() < it.rate * tendencies[it.kind]), None)
+            spoken_tokens = slip.spoken_tokens if slip else (TaggedToken(token),)
+            # If a sentence's first word is dropped or replaced, the next token said gets its capital.
+            needs_capital |= previous in SENTENCE_ENDS and token[0].isupper()
+            if not spoken_tokens:  # The word is dropped, so tag the previous token to insert it.
                 spoken[-1].insertion = "I" if word == "i" else word
                 continue
-            if opens_sentence or said[0].token == "i":
-                said[0].token = said[0].token[0].upper() + said[0].token[1:]
-            opens_sentence = False
-            spoken += said
+            if needs_capital or spoken_tokens[0].token == "i":
+                spoken_tokens[0].token = spoken_tokens[0].token[0].upper() + spoken_tokens[0].token[1:]
+            needs_capital = False
+            spoken += spoken_tokens
         return spoken
 
-    def _slips(self, previous: str, word: str, following: str) -> Iterator[_Slip]:
+    def _possible_slips(self, previous: str, word: str, following: str) -> Iterator[_Slip]:
+        """Yields each slip that a speaker could make at `word`."""
         # Don't drop a word before a mark or in a stutter, since the sentence would still be correct.
         if word in _DROP_RATES and following[0].isalnum() and word not in (previous, following.lower()):
-            habit = "article" if word in ARTICLES else "preposition" if word in PREPOSITIONS else "clause"
-            yield _Slip(habit, _DROP_RATES[word], ())
+            kind = "article" if word in ARTICLES else "preposition" if word in PREPOSITIONS else "clause"
+            yield _Slip(kind, _DROP_RATES[word], ())
             if previous in SENTENCE_ENDS and word in ("i", "it"):
-                yield _Slip(habit, _FIRST_SUBJECT_DROP_RATE, ())
+                yield _Slip(kind, _FIRST_SUBJECT_DROP_RATE, ())
         subject, apostrophe, clitic = word.partition("'")
         if apostrophe + clitic in _CLITICS and (subject == "i" or subject in SUBJECTS):
             missing = _CLITICS[apostrophe + clitic]
             if missing != "is" or following not in ("been", "got"):
-                yield _Slip("clause", _CLITIC_DROP_RATE, (Tagged(subject, insertion=missing),))
+                yield _Slip("clause", _CLITIC_DROP_RATE, (TaggedToken(subject, insertion=missing),))
         mistakes = COMMON_MISTAKES.get(word, ())
         shares = [1 / rank for rank in range(1, len(mistakes) + 1)]
         for mistake, share in zip(mistakes, shares, strict=True):
-            yield _Slip(word, _CONFUSION_RATES[word] * share / sum(shares), (Tagged(mistake, word),))
+            yield _Slip(word, _CONFUSION_RATES[word] * share / sum(shares), (TaggedToken(mistake, word),))
         form = self._classes.form_of(word, previous)
         if form:
-            yield from self._wrong_forms(previous, word, form)
+            yield from self._wrong_form_slips(previous, word, form)
         for extra, rate in self._extra_words(previous, word, form):
-            yield _Slip(f"extra {extra}", rate, (Tagged(extra, REMOVE), Tagged(word)))
+            yield _Slip(f"extra {extra}", rate, (TaggedToken(extra, REMOVE), TaggedToken(word)))
 
-    def _wrong_forms(self, previous: str, word: str, form: Form) -> Iterator[_Slip]:
+    def _wrong_form_slips(self, previous: str, word: str, form: Form) -> Iterator[_Slip]:
         rates = _FORM_RATES[form]
         if form is Form.INFINITIVE and previous in BEFORE_INFINITIVE:
             rates = _RATES_AFTER_TO_OR_MODAL
@@ -139,12 +145,12 @@ class SlipMaker:
             if mistake and mistake != word and self._inflections.inflect(mistake, form) == word:
                 # Make a wrong form less likely the rarer it is in the corpora.
                 familiarity = min(1, 2 * (counts[mistake] / (counts[word] + 1)) ** 0.5)
-                yield _Slip(form, rate * familiarity, (Tagged(mistake, form),))
+                yield _Slip(form, rate * familiarity, (TaggedToken(mistake, form),))
         row = self._inflections.row(word, NOUN_FORMS if form in NOUN_FORMS else VERB_FORMS)
         if row and (form in (Form.PLURAL, Form.PAST, Form.PARTICIPLE) or row == (word, word)):
             mistake = regularised(row)
             if mistake not in row and self._inflections.inflect(mistake, form) == word:
-                yield _Slip("regular", _REGULARISING_RATE, (Tagged(mistake, form),))
+                yield _Slip("regular", _REGULARISING_RATE, (TaggedToken(mistake, form),))
 
     def _extra_words(self, previous: str, word: str, form: Form | None) -> Iterator[tuple[str, float]]:
         """Yields the words that a speaker may add before `word`, each with its rate."""
@@ -170,5 +176,5 @@ class SlipMaker:
             if previous in MODALS and form:
                 yield "be", 0.02  # As in "It will be happen".
         if form in (Form.INFINITIVE, Form.THIRD_PERSON, Form.PAST) and previous not in BEFORE_INFINITIVE:
-            extra = "was" if form is Form.PAST else _BE_AFTER.get(previous, "is")
+            extra = "was" if form is Form.PAST else _FORM_OF_BE_AFTER.get(previous, "is")
             yield extra, 0.02  # As in "I am agree".

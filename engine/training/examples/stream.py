@@ -52,9 +52,9 @@ class Spellings:
     """The lower-case spellings of a stream's words, which are what a tagger reads."""
 
     words: list[str]
-    whole: Ints
-    bare: Ints
-    """For each form, its index in `words`: `whole` with its apostrophes, and `bare` without."""
+    with_apostrophes: Ints
+    without_apostrophes: Ints
+    """For each written form, the index in `words` of its spelling with and without its apostrophes."""
 
 
 @dataclass
@@ -62,8 +62,9 @@ class WordStream:
     forms: list[str]
     """The distinct words, as they were written."""
     words: NDArray[np.void]
-    """A record for each word. `first` is set if the word may be capitalised only for starting a sentence.
+    """A record for each word.
 
+    `first` is set if the word may start a sentence, so that its capital is no sign of a name.
     `opens_question` is set if a sign such as ¿ comes before it. `recognised_mark` and `recognised_case` are
     what a real ASR system wrote, or IGNORED.
     """
@@ -91,20 +92,23 @@ class WordStream:
 
     @cached_property
     def opening_case(self) -> Ints:
-        """The true case of each form at a sentence's start, or IGNORED if it is ambiguous, as "Will" is."""
+        """The mid-sentence case to assume for each form when it starts a sentence.
+
+        It is IGNORED if the form is ambiguous, as "Will" is.
+        """
         counts = dict(zip(self.forms, self.mid_sentence_counts.tolist(), strict=True))
         lower = np.array([counts.get(form.lower(), 0) for form in self.forms])
         share = lower / np.maximum(lower + self.mid_sentence_counts, 1)
-        own = np.select(
+        case = np.select(
             [share > 0.8, (share < 0.1) & (self.mid_sentence_counts > 0)], [Case.LOWER, Case.TITLE], IGNORED
         )
-        return np.where(self.written_case == Case.TITLE, own, self.written_case)
+        return np.where(self.written_case == Case.TITLE, case, self.written_case)
 
-    def own_case(self, words: NDArray[np.void]) -> Ints:
+    def mid_sentence_case(self, words: NDArray[np.void]) -> Ints:
         """The case that each of these words would have inside a sentence."""
         form = words["form"]
-        own: Ints = np.where(words["first"], self.opening_case[form], self.written_case[form])
-        return own
+        case: Ints = np.where(words["first"], self.opening_case[form], self.written_case[form])
+        return case
 
     def save(self, path: Path) -> None:
         forms = np.frombuffer("\n".join(self.forms).encode(), np.uint8)
@@ -174,14 +178,14 @@ def _word_rows(document: list[CorpusTurn], forms: dict[str, int], language: Lang
                     timed.append((len(numbers) // 3 + offset, passage.speaker, began, ended, end - start))
         if passage.labels:
             disfluent += enumerate(disfluency_labels(passage, spans), len(numbers) // 3)
-        if passage.recognised and len(theirs := find_words(passage.recognised)) == len(spans):
+        if passage.recognised and len(recognised_spans := find_words(passage.recognised)) == len(spans):
             recognised += enumerate(
-                _words_with_marks(passage.recognised, theirs, language), len(numbers) // 3
+                _words_with_marks(passage.recognised, recognised_spans, language), len(numbers) // 3
             )
         for word, mark, first in _words_with_marks(passage.text, spans, language):
             numbers.extend((forms.setdefault(word, len(forms)), mark, first))
-        goes_on = index + 1 < len(document) and document[index + 1].speaker == passage.speaker
-        ends.append((len(numbers) // 3 - 1, Boundary.PARAGRAPH if goes_on else Boundary.TURN))
+        same_speaker_follows = index + 1 < len(document) and document[index + 1].speaker == passage.speaker
+        ends.append((len(numbers) // 3 - 1, Boundary.PARAGRAPH if same_speaker_follows else Boundary.TURN))
     records = np.zeros(len(numbers) // 3, _RECORD)
     records["form"], records["mark"], records["first"] = np.array(numbers).reshape(-1, 3).T
     records["opens_question"][question_starts] = True
@@ -201,14 +205,14 @@ def _words_with_marks(
 ) -> Iterator[tuple[str, int, bool]]:
     """Yields (word, class of the mark after it, whether it may start a sentence)."""
     first = True
-    for (start, end), (following, beyond) in zip(spans, [*spans[1:], (len(text), len(text))], strict=True):
+    for (start, end), (following, next_end) in zip(spans, [*spans[1:], (len(text), len(text))], strict=True):
         word, between = text[start:end], text[end:following]
-        if between == " " or (between in tuple(APOSTROPHES) and following < beyond):
+        if between == " " or (between in tuple(APOSTROPHES) and following < next_end):
             yield word, 0, first
             first = False
             continue
         gap = gap_after(word, between, language)
-        upcoming = text[following:beyond]
+        upcoming = text[following:next_end]
         mark = gap.mark_before(upcoming)
         opens = not upcoming or (upcoming[0].isupper() and upcoming.lower() in language.openers)
         if gap.dotted and not mark and opens and not language.is_title(word):

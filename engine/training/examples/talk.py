@@ -10,29 +10,30 @@ from engine.text.language import Language
 SENTENCE_BREAK = regex.compile(r"(?<=\p{Ll}{3}[.!]|\?) (?=[¿\p{Lu}])")
 _APOSTROPHE = regex.compile("['’]")
 _FILLERS_PER_WORD, _MARKERS_PER_COMMA = 0.02, 0.03
-_LEAD_INS, _REPLIES, _TAGS = 0.16, 0.03, 0.025
+_LEAD_IN_SHARE, _REPLY_SHARE, _QUESTION_TAG_SHARE = 0.16, 0.03, 0.025
 """The shares of sentences that get a lead-in, a reply and a question tag."""
-_OPENING_REPLIES = 0.3
-_CONNECTIVES = 0.4
+_OPENING_REPLY_SHARE = 0.3
+"""The share of turns that get a reply such as "Yes." before their first sentence."""
+_CONNECTIVE_SHARE = 0.4
 """The share of suitable sentences that get an opening "and" or "but", as is common in conversation."""
 _SPLIT_SHARE = 0.5
 """The share of commas before a connective that become periods, as in transcripts of conversation."""
 _SHORTEST_CLAUSE = 5
-_ABOUT_OTHERS = 0.8
-"""The share of turns in which polite forms of address are lower-cased, so that they refer to others."""
+_THIRD_PERSON_SHARE = 0.8
+"""The share of turns whose polite forms are lower-cased, so that the German "Sie" (you) becomes "they"."""
 
 
 def add_conversational_words(text: str, language: Language, rng: random.Random) -> str:
     """Adds fillers, connectives, discourse markers, replies and question tags from the language's record."""
     lead_ins = (*language.fillers, *language.discourse_markers, *language.replies)
-    sentences, is_about_others = [], rng.random() < _ABOUT_OTHERS
+    sentences, is_about_others = [], rng.random() < _THIRD_PERSON_SHARE
     cut = [
         part
         for sentence in SENTENCE_BREAK.split(text)
         for part in _split_into_clauses(sentence, language, rng)
     ]
     for number, sentence in enumerate(cut):
-        if language.replies and rng.random() < (_REPLIES if number else _OPENING_REPLIES):
+        if language.replies and rng.random() < (_REPLY_SHARE if number else _OPENING_REPLY_SHARE):
             reply = ", ".join(rng.choices(language.replies, k=rng.choice((1, 1, 2))))
             sentences.append(f"{reply.capitalize()}.")
         words = sentence.split(" ")
@@ -42,12 +43,16 @@ def add_conversational_words(text: str, language: Language, rng: random.Random) 
         # Prepend words only to a listed sentence opener, since it is no name and can be lower-cased.
         if _is_sentence_opener(words[0], language):
             opening = words[0].lower()
-            if language.connectives and opening not in language.connectives and rng.random() < _CONNECTIVES:
+            if (
+                language.connectives
+                and opening not in language.connectives
+                and rng.random() < _CONNECTIVE_SHARE
+            ):
                 opening = f"{_draw_connective(language, rng)} {opening}"
-            if lead_ins and rng.random() < _LEAD_INS:
+            if lead_ins and rng.random() < _LEAD_IN_SHARE:
                 opening = f"{rng.choice(lead_ins)}, {opening}"
             words[0] = opening.capitalize()
-        if language.question_tags and words[-1].endswith(".") and rng.random() < _TAGS:
+        if language.question_tags and words[-1].endswith(".") and rng.random() < _QUESTION_TAG_SHARE:
             words[-1] = f"{words[-1][:-1]}, {language.question_opener}{rng.choice(language.question_tags)}?"
         sentences.append(
             " ".join([*(_maybe_append_filler(word, language, rng) for word in words[:-1]), words[-1]])

@@ -31,19 +31,19 @@ class WordClasses:
     def __init__(self, texts: Iterable[list[str]]) -> None:
         """Learns from lists of tokens which words are common, and which are mostly nouns or mostly verbs."""
         self.counts = Counter[str]()
-        self._noun_lead = Counter[str]()
+        self._noun_minus_verb_uses = Counter[str]()
         """How much more often a word follows a determiner than a subject or a modal verb."""
         for tokens in texts:
             self.counts.update(tokens)
             for previous, word in pairwise(map(str.lower, tokens)):
-                self._noun_lead[word] += (previous in DETERMINERS) - (previous in _BEFORE_VERB)
+                self._noun_minus_verb_uses[word] += (previous in DETERMINERS) - (previous in _BEFORE_VERB)
         words = [
             word
             for word, count in self.counts.items()
             if count >= _FEWEST_USES and word.isalpha() and word.islower() and word not in _NEVER_INFLECTED
         ]
         self.adjectives = {word for word in words if "ADJ" in getAllLemmas(word)}
-        rows = {row for word in words for row in self._rows_with(word)}
+        rows = {row for word in words for row in self._inflection_rows_with(word)}
         self.inflections = Inflections(sorted(rows, key=lambda row: (-self.counts[row[0]], row)))
 
     def form_of(self, word: str, previous: str) -> Form | None:
@@ -54,12 +54,12 @@ class WordClasses:
             if Form.PARTICIPLE in forms and previous in _BEFORE_PARTICIPLE:
                 return Form.PARTICIPLE
             is_only_verb = word not in noun and word not in self.adjectives
-            is_verb_here = previous in _BEFORE_VERB - {"to"} or self._noun_lead[word] < 0
+            is_verb_here = previous in _BEFORE_VERB - {"to"} or self._noun_minus_verb_uses[word] < 0
             if is_only_verb or is_verb_here or forms[0] in (Form.GERUND, Form.PAST):
                 return forms[0]
         return NOUN_FORMS[noun.index(word)] if word in noun else None
 
-    def _rows_with(self, word: str) -> Iterator[Row]:
+    def _inflection_rows_with(self, word: str) -> Iterator[Row]:
         """Yields the inflection table row of each noun and verb that has this word among its forms."""
         lemmas = getAllLemmas(word)
         for lemma in set(lemmas.get("NOUN", ())) - _NEVER_INFLECTED:
@@ -67,14 +67,14 @@ class WordClasses:
             used = [plural for plural in plurals if self.counts[plural]]
             # If the plural never occurs, as with "information", use the singular in its place.
             if self.counts[lemma] and (used or lemma not in self.adjectives):
-                yield lemma, self._commonest(used or [lemma])
+                yield lemma, self._commonest_spelling(used or [lemma])
         for lemma in set(lemmas.get("VERB", ())) - _NEVER_INFLECTED:
             spellings = getAllInflections(lemma, "VERB")
             spellings.setdefault("VBN", spellings.get("VBD", ()))
             if all(spellings.get(tag) for tag in _PENN_VERB_TAGS):
-                row = tuple(self._commonest(spellings[tag]) for tag in _PENN_VERB_TAGS)
+                row = tuple(self._commonest_spelling(spellings[tag]) for tag in _PENN_VERB_TAGS)
                 if any(self.counts[spelling] for spelling in row[VERB_FORMS.index(Form.PAST) :]):
                     yield row
 
-    def _commonest(self, spellings: Iterable[str]) -> str:
+    def _commonest_spelling(self, spellings: Iterable[str]) -> str:
         return max(sorted(spellings), key=self.counts.__getitem__)

@@ -33,26 +33,26 @@ def train_average(corpora: Path, other: EngineFolder, run: TrainingRun) -> None:
 def _average_adapters(start: EngineFolder, other: EngineFolder, run: TrainingRun) -> None:
     """Averages each of the LoRA matrices separately, which is a good approximation for similar adapters."""
     with explain_engine_file_errors(start.path):
-        own, config = read_tensors(start.path, ADAPTER)
+        later, config = read_tensors(start.path, ADAPTER)
     with explain_engine_file_errors(other.path):
-        theirs, their_config = read_tensors(other.path, ADAPTER)
-    if config != their_config:
+        earlier, other_config = read_tensors(other.path, ADAPTER)
+    if config != other_config:
         raise _mismatch_error(other)
     run.begin()
-    mean = {key: own[key].lerp(theirs[key], _EARLIER_WEIGHT) for key in own}
+    mean = {key: later[key].lerp(earlier[key], _EARLIER_WEIGHT) for key in later}
     write_tensors(run.engine, ADAPTER, mean, config)
     run.finish(start.manifest)
 
 
 def _average_grus(corpora: Path, other: EngineFolder, run: TrainingRun) -> None:
     """Averages two GRU taggers, then refits the disfluency tagger, which shares their embeddings."""
-    start, theirs = StartingEngine.of(run), StartingEngine.of(replace(run, start=other))
-    if (start.words.config, start.vocabulary.pieces) != (theirs.words.config, theirs.vocabulary.pieces):
+    start, earlier = StartingEngine.of(run), StartingEngine.of(replace(run, start=other))
+    if (start.words.config, start.vocabulary.pieces) != (earlier.words.config, earlier.vocabulary.pieces):
         raise _mismatch_error(other)
     run.begin()
     torch.manual_seed(0)
-    for own, weight in zip(start.words.parameters(), theirs.words.parameters(), strict=True):
-        own.data.lerp_(weight.data, _EARLIER_WEIGHT)
+    for parameter, weight in zip(start.words.parameters(), earlier.words.parameters(), strict=True):
+        parameter.data.lerp_(weight.data, _EARLIER_WEIGHT)
     save_tagger(start.words, run.engine, "words")
     run.copy_from_start("pieces", "lexicon", "spaces", "disfluencies", "language")
     if DISFLUENCY_SCORER in start.manifest.scorers:

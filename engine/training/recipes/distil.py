@@ -15,13 +15,13 @@ from engine.training.examples.languages import source_sampling_weights
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Examples
-from engine.training.recipes.gru import WORDS, StartingEngine
+from engine.training.recipes.gru import PUNCTUATION_SCHEDULE, StartingEngine
 from engine.training.recipes.roberta import encoder_source_weights
 from engine.training.run import TrainingRun
 from engine.training.sources import english_source_weights, load_or_build_stream
 from engine.training.teacher import Teacher, add_teacher_labels
 
-_SCHEDULE = replace(WORDS.scaled(0.2), embedding_rate=0)
+_SCHEDULE = replace(PUNCTUATION_SCHEDULE.scaled(0.2), embedding_rate=0)
 """The student's schedule. Its embeddings are frozen, since the other taggers share them."""
 _TEACHER_TIME_SHARE = 0.9
 """The teacher's share of the time budget. Labelling is over ten times slower than training the student."""

@@ -27,7 +27,7 @@ from engine.restore.grammar.tags import (
 )
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import ADAPTER
-from engine.training.examples.slips import SlipMaker, Tagged
+from engine.training.examples.slips import SlipMaker, TaggedToken
 from engine.training.examples.stream import IGNORED
 from engine.training.examples.word_classes import WordClasses
 from engine.training.held_out import corpus_file, training_documents
@@ -49,7 +49,7 @@ MIX = {
 _WORDS_READ = 4_000_000
 _TOKENS_TRAINED_ON = 1_800_000
 _WINDOWS_PER_BATCH = 10
-_FIRST_ADAPTED = 3
+_FIRST_ADAPTED_LAYER = 3
 _KEEP_LOGIT = 6.5
 _SLIP_LEVELS = (0, 0, 0.25, 0.7, 1.2, 1.6, 2, 2.3, 2.6, 3)
 """The error levels, of which each window draws one. Level 0 teaches the tagger to leave good text alone."""
@@ -66,7 +66,7 @@ def train_grammar(corpora: Path, fetch: Callable[[HubModel], Path], run: Trainin
     base, classes = fetch(ROBERTA_BASE), WordClasses(sources.values())
     run.begin()
     torch.manual_seed(0)
-    tagger = EncoderTagger(EncoderConfig(HEADS, _FIRST_ADAPTED), base)
+    tagger = EncoderTagger(EncoderConfig(HEADS, _FIRST_ADAPTED_LAYER), base)
     for head in tagger.heads.values():
         # Start with a bias towards keeping each token, so that no training steps are spent on that.
         head.get_parameter("bias").data[0] = _KEEP_LOGIT
@@ -98,20 +98,20 @@ class SlipExamples:
 
     def __call__(self, generator: np.random.Generator) -> Examples:
         rng = random.Random(generator.random())
-        items = [item for _ in range(self._windows) for item in self._window(rng)]
+        items = [item for _ in range(self._windows) for item in self._draw_window(rng)]
         shape = (self._windows, WINDOW)
         inputs = self._pieces.table_as_written([item.token for item in items]).reshape(*shape, -1)
         # Drop the tokens beyond `WINDOW` pieces, so that all rows have about the same piece count.
-        beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
-        inputs[beyond] = PAD
+        is_truncated = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
+        inputs[is_truncated] = PAD
         tags = {
             "change": [CHANGES.index(item.change) for item in items],
             "insertion": [INSERTIONS.index(item.insertion) for item in items],
         }
-        labels = {head: np.where(beyond, IGNORED, np.reshape(ids, shape)) for head, ids in tags.items()}
-        return Examples(inputs, labels, padding=int(beyond.sum()))
+        labels = {head: np.where(is_truncated, IGNORED, np.reshape(ids, shape)) for head, ids in tags.items()}
+        return Examples(inputs, labels, padding=int(is_truncated.sum()))
 
-    def _window(self, rng: random.Random) -> list[Tagged]:
+    def _draw_window(self, rng: random.Random) -> list[TaggedToken]:
         (source,) = rng.choices(list(self._sources), [MIX[name] for name in self._sources])
         start = rng.randrange(len(self._sources[source]) - _READ_AHEAD)
         tokens = self._sources[source][start : start + _READ_AHEAD]
@@ -126,16 +126,16 @@ class SlipExamples:
             items = _without_marks(items, rng.random() / 2, rng)
             for item in items:
                 if item.change == KEEP and len(item.token) > 4 and rng.random() < 0.06:
-                    item.token = _mistyped(item.token, rng)
-        return (items + [Tagged(NEW_TURN)] * WINDOW)[:WINDOW]
+                    item.token = _with_typo(item.token, rng)
+        return (items + [TaggedToken(NEW_TURN)] * WINDOW)[:WINDOW]
 
 
-def _without_marks(items: list[Tagged], share: float, rng: random.Random) -> list[Tagged]:
+def _without_marks(items: list[TaggedToken], share: float, rng: random.Random) -> list[TaggedToken]:
     """Drops this share of the commas and periods, except for those that carry a tag."""
     return [it for it in items if it.token not in ",." or it.insertion != KEEP or rng.random() > share]
 
 
-def _mistyped(word: str, rng: random.Random) -> str:
+def _with_typo(word: str, rng: random.Random) -> str:
     """Drops, doubles or changes an inner letter. The tagger must not take a misspelling for a slip."""
     at = rng.randrange(1, len(word) - 2)
     return word[:at] + rng.choice(("", 2 * word[at], rng.choice("aeiou"))) + word[at + 1 :]

@@ -24,16 +24,16 @@ from engine.training.run import TrainingRun
 from engine.training.sources import english_source_weights, load_or_build_stream
 from engine.training.wordlists import build_lexicon, build_vocabulary, embeddings_from_bert
 
-WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
-FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.1)
+PUNCTUATION_SCHEDULE = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
+FURTHER_SCHEDULE = replace(PUNCTUATION_SCHEDULE.scaled(0.5), embedding_rate=0.005, dropout=0.1)
 """The schedule for further training, with lower rates and more dropout against overfitting."""
 _LAYERS = 3
 """The default number of layers in a new punctuation tagger."""
-_SPACES = Schedule(6e-3, 4e-3, 0.01)
-_DISFLUENCIES = Schedule(2e-3, 2e-3, 0, 0.1)
-_ATTENTION = replace(WORDS, matrix_rate=1e-3, rate=1e-3, embedding_rate=0)
-_SHARES = {"words": 0.83, "spaces": 0.12, "disfluencies": 0.05}
-_FURTHER_SHARES = {"words": 0.94, "spaces": 0.01, "disfluencies": 0.05}
+_SPACES_SCHEDULE = Schedule(6e-3, 4e-3, 0.01)
+_DISFLUENCY_SCHEDULE = Schedule(2e-3, 2e-3, 0, 0.1)
+_ATTENTION_SCHEDULE = replace(PUNCTUATION_SCHEDULE, matrix_rate=1e-3, rate=1e-3, embedding_rate=0)
+_TIME_SHARES = {"words": 0.83, "spaces": 0.12, "disfluencies": 0.05}
+_FURTHER_TIME_SHARES = {"words": 0.94, "spaces": 0.01, "disfluencies": 0.05}
 """Each tagger's share of the time. The spaces tagger has little left to learn after its first run."""
 _DISFLUENT_WORDS = 1_700_000
 """The disfluency tagger stops training after this many words, however much time is left."""
@@ -60,7 +60,7 @@ class StartingEngine:
             return cls(manifest, Vocabulary.load(folder), words, spaces)
 
     def finish(self, run: TrainingRun, vocabulary: Vocabulary) -> None:
-        """Saves the punctuation tagger, and copies the others, whose shared embeddings did not change."""
+        """Finishes the run: saves the trained punctuation tagger, and copies the other taggers unchanged."""
         vocabulary.save(run.engine)
         save_tagger(self.words, run.engine, "words")
         run.copy_from_start("spaces", "disfluencies", "language")
@@ -81,14 +81,16 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None,
         else _new_untrained_engine(stream, pretrained(), layers or _LAYERS)
     )
     start.words.add_gru_layers(layers or 0)
-    vocabulary, shares = start.vocabulary, _FURTHER_SHARES if run.start else _SHARES
+    vocabulary, shares = start.vocabulary, _FURTHER_TIME_SHARES if run.start else _TIME_SHARES
     vocabulary.save(run.engine)
     examples = WordExamples(
         stream, vocabulary, mix, run.batch_factor * WORDS_PER_BATCH, Lookalikes(stream, vocabulary)
     )
 
     seconds = {stage: share * run.seconds_left() for stage, share in shares.items()}
-    schedule = replace(FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
+    schedule = replace(
+        FURTHER_SCHEDULE if run.start else PUNCTUATION_SCHEDULE, most_seen=MOST_PASSES * len(stream.words)
+    )
     run.train("words", start.words, examples, schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
     # The spaces tagger gets more Wikipedia, which has the rare words that are hardest to split.
@@ -110,7 +112,7 @@ def train_attention(corpora: Path, run: TrainingRun) -> None:
     tagger = Tagger(replace(start.words.config, attention=True))
     tagger.load_state_dict(start.words.state_dict(), strict=False)
     examples = WordExamples(load_or_build_stream(corpora, mix, run), start.vocabulary, mix)
-    run.train("attention", tagger, examples, _ATTENTION, run.seconds_left())
+    run.train("attention", tagger, examples, _ATTENTION_SCHEDULE, run.seconds_left())
     save_tagger(tagger, run.engine, "attention", embeddings_of="words")
     run.copy_from_start("pieces", "lexicon", "words", "spaces", "disfluencies")
     run.finish(start.manifest.with_punctuation_tagger("attention"))
@@ -138,7 +140,9 @@ def train_spaces(
     seconds: float,
 ) -> None:
     """Trains the spaces tagger further, or trains a new one if `tagger` is None."""
-    schedule = replace(_SPACES.scaled(0.1 if tagger else 1), most_seen=MOST_PASSES * len(stream.words))
+    schedule = replace(
+        _SPACES_SCHEDULE.scaled(0.1 if tagger else 1), most_seen=MOST_PASSES * len(stream.words)
+    )
     if tagger is None:
         tagger = Tagger(TaggerConfig(ROWS, width=64, hidden=96, layers=2, heads=letters.HEADS))
         tagger.embeddings.weight.data[1:].normal_(std=0.1)
@@ -167,8 +171,7 @@ def refit_disfluencies(corpora: Path, start: StartingEngine, run: TrainingRun) -
 def _fit_disfluencies(
     corpora: Path, start: Tagger, vocabulary: Vocabulary, run: TrainingRun, seconds: float
 ) -> bool:
-    """Trains the disfluency tagger from the weights of `start`. Returns False if there is no labelled
-    data."""
+    """Trains the disfluency tagger from the weights of `start`. Returns False if no data is labelled."""
     sources = disfluent.disfluent_sources(corpora)
     if not sources:
         return False
@@ -176,10 +179,14 @@ def _fit_disfluencies(
     mix = {name: disfluent.MIX[name] for name in stream.sources}
     tagger = Tagger(replace(start.config, heads=DISFLUENCY_HEADS))
     tagger.load_state_dict(start.state_dict(), strict=False)
-    schedule = _DISFLUENCIES.scaled(0.5 if start.config.heads == DISFLUENCY_HEADS else 1)
+    schedule = _DISFLUENCY_SCHEDULE.scaled(0.5 if start.config.heads == DISFLUENCY_HEADS else 1)
     schedule = replace(schedule, most_seen=min(_DISFLUENT_WORDS, MOST_PASSES * len(stream.words)))
     run.train(
-        "disfluencies", tagger, WordExamples(stream, vocabulary, mix, 2304).disfluent, schedule, seconds
+        "disfluencies",
+        tagger,
+        WordExamples(stream, vocabulary, mix, 2304).draw_disfluency_batch,
+        schedule,
+        seconds,
     )
     save_tagger(tagger, run.engine, "disfluencies", embeddings_of="words")
     return True

@@ -15,7 +15,7 @@ from engine.restore.manifest import multilingual_manifest
 from engine.training.examples.languages import languages_in, source_sampling_weights
 from engine.training.examples.stream import WordStream
 from engine.training.examples.words import MULTILINGUAL_HEADS, WORDS_PER_BATCH, WordExamples
-from engine.training.recipes.gru import FURTHER, MOST_PASSES, WORDS, StartingEngine
+from engine.training.recipes.gru import FURTHER_SCHEDULE, MOST_PASSES, PUNCTUATION_SCHEDULE, StartingEngine
 from engine.training.run import TrainingRun
 from engine.training.sources import load_or_build_stream
 from engine.training.wordlists import (
@@ -26,7 +26,7 @@ from engine.training.wordlists import (
 
 _WHOLE_WORDS, _LISTED_WORDS = 8000, 6000
 """The number of whole words per language that the vocabulary takes from the corpora and from the lexicon."""
-_FURTHER = replace(FURTHER, dropout=0.14)
+_FURTHER_SCHEDULE = replace(FURTHER_SCHEDULE, dropout=0.14)
 """The schedule for further training. It has more dropout, since each language has less text than English."""
 
 
@@ -48,7 +48,9 @@ def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Tr
             embeddings_from_xlm_roberta(vocabulary, tagger.config.width, fetch(XLM_ROBERTA))
         )
     vocabulary.save(run.engine)
-    schedule = replace(_FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
+    schedule = replace(
+        _FURTHER_SCHEDULE if run.start else PUNCTUATION_SCHEDULE, most_seen=MOST_PASSES * len(stream.words)
+    )
     examples = WordExamples(stream, vocabulary, mix, run.batch_factor * WORDS_PER_BATCH)
     run.train("words", tagger, examples, schedule, run.seconds_left())
     save_tagger(tagger, run.engine, "words")

@@ -17,26 +17,27 @@ from engine.text.language_codes import language_name
 from engine.text.records import ENGLISH, read_language_file
 from engine.training.examples.words import HEADS, OWN, WordExamples
 from engine.training.material import TrainingMaterial
-from engine.training.recipes.gru import WORDS, StartingEngine, train_spaces
+from engine.training.recipes.gru import PUNCTUATION_SCHEDULE, StartingEngine, train_spaces
 from engine.training.run import TrainingRun
 from engine.training.wordlists import lexicon_from_stream, vocabulary_from_stream
 
 _BATCH = 1152
 _EXTRA_WORDS = 80_000
 """Adapting stops after three passes over the text plus this many words."""
-_ADAPTING = replace(WORDS, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropout=0.1)
+_ADAPTING_SCHEDULE = replace(PUNCTUATION_SCHEDULE, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropout=0.1)
 """The schedule for adapting. The embeddings are frozen, because the other taggers share them."""
-_FROM_SCRATCH = replace(WORDS, matrix_rate=None, rate=4e-3, dropout=0.2)
+_FROM_SCRATCH_SCHEDULE = replace(PUNCTUATION_SCHEDULE, matrix_rate=None, rate=4e-3, dropout=0.2)
 
 
 def words_to_adapt(material: TrainingMaterial) -> int:
+    """Returns the number of training words after which adapting an engine stops."""
     return 3 * len(material.stream.words) + _EXTRA_WORDS
 
 
 def adapt_engine(material: TrainingMaterial, run: TrainingRun) -> None:
     stream, start = material.stream, _begin_from_trained_engine(material, run)
     vocabulary = Vocabulary(start.vocabulary.pieces, lexicon_from_stream(stream, start.vocabulary.lexicon))
-    schedule = replace(_ADAPTING, most_seen=words_to_adapt(material))
+    schedule = replace(_ADAPTING_SCHEDULE, most_seen=words_to_adapt(material))
     run.train(
         "words", start.words, WordExamples(stream, vocabulary, {OWN: 1}, _BATCH), schedule, run.seconds_left()
     )
@@ -48,9 +49,10 @@ def adapt_engine(material: TrainingMaterial, run: TrainingRun) -> None:
 def train_from_scratch(
     material: TrainingMaterial, language: str | None, record: Path | None, run: TrainingRun
 ) -> None:
-    """Trains a new engine on the material alone. With a language `record`, Fast handles other languages.
+    """Trains a new engine on the material alone.
 
-    The spaces tagger reads only the Latin script, so an engine for another script has none.
+    With a language `record`, text in any other language is passed to the default engine. The spaces tagger
+    reads only the Latin script, so an engine for another script has none.
     """
     torch.manual_seed(0)
     start = _begin_from_trained_engine(material, run) if run.start else _begin_untrained(material, run)
@@ -61,7 +63,7 @@ def train_from_scratch(
         train_spaces(start.spaces, stream, vocabulary.lexicon, {OWN: 1}, run, 0.2 * seconds)
         seconds *= 0.8
     schedule = replace(
-        _FROM_SCRATCH.scaled(0.5 if run.start else 1), most_seen=8 * len(stream.words) + 100_000
+        _FROM_SCRATCH_SCHEDULE.scaled(0.5 if run.start else 1), most_seen=8 * len(stream.words) + 100_000
     )
     run.train("words", start.words, WordExamples(stream, vocabulary, {OWN: 1}, _BATCH), schedule, seconds)
     save_tagger(start.words, run.engine, "words")
@@ -69,11 +71,11 @@ def train_from_scratch(
         shutil.copyfile(record, run.engine / RECORD_FILE)
         language = read_language_file(record).name or language
     # An English engine that is retrained on another language must be relabelled, or it would skip that text.
-    is_new = start.manifest.language == ENGLISH.name and material.code != ENGLISH.code
+    language_changed = start.manifest.language == ENGLISH.name and material.code != ENGLISH.code
     manifest = Manifest(
         scorers=(word_scorer(), FILLER_SCORER) if record else (word_scorer(),),
         spaces=spaces,
-        language=language or (language_name(material.code) if is_new else start.manifest.language),
+        language=language or (language_name(material.code) if language_changed else start.manifest.language),
         script=material.script,
         others=DEFAULT if record else None,
     )

@@ -40,7 +40,7 @@ MIX = {
 
 Rev16 is small, but is the only casual speech that was transcribed verbatim, as interviews are.
 """
-_ENGLISH_TALK = {"changelog": 13, "rev16": 8, "crd3": 6, "icsi": 3}
+_ENGLISH_SPEECH_WEIGHTS = {"changelog": 13, "rev16": 8, "crd3": 6, "icsi": 3}
 """The weights of English sources that add casual speech to the other languages, whose weights total 100."""
 _FURTHER_WINDOWS = 6
 _LOSS_WEIGHTS = {"case": 0.4}
@@ -54,7 +54,7 @@ class Recipe:
     rate: float
     further_rate: float
     """The learning rate for an adapter that has been trained before."""
-    own_weights: Weights
+    roberta_weights: Weights
     gru_weights: Weights
     """The scorers' weights in the manifest. They were fitted on `ted-dev` and the held-out corpora."""
 
@@ -93,11 +93,15 @@ def train_roberta(
 ) -> None:
     """Trains a RoBERTa adapter. With `labels`, it also saves its predictions there for distillation."""
     if recipe.base is XLM_ROBERTA:
-        own = source_sampling_weights(corpora)
-        talk = {name: share for name, share in _ENGLISH_TALK.items() if corpus_file(corpora, name).exists()}
-        mix, languages = own | talk, languages_in(own)
+        main_sources = source_sampling_weights(corpora)
+        talk = {
+            name: share
+            for name, share in _ENGLISH_SPEECH_WEIGHTS.items()
+            if corpus_file(corpora, name).exists()
+        }
+        mix, languages = main_sources | talk, languages_in(main_sources)
     else:
-        mix = own = encoder_source_weights(corpora)
+        mix = main_sources = encoder_source_weights(corpora)
         languages = []
     base, writer = fetch(recipe.base), LabelWriter(labels) if labels else None
     run.begin()
@@ -113,9 +117,11 @@ def train_roberta(
         load_or_build_stream(corpora, mix, run), RobertaPieces(base), mix, run.batch_factor * windows
     )
     if writer:
-        examples.save_predictions_to(writer, own)
+        examples.save_predictions_to(writer, main_sources)
     run.train(ADAPTER, tagger, examples, schedule, run.seconds_left())
     if writer:
         writer.flush()
     save_adapter(tagger, run.engine, ADAPTER)
-    run.finish(roberta_manifest(recipe.base.repository, recipe.own_weights, recipe.gru_weights, languages))
+    run.finish(
+        roberta_manifest(recipe.base.repository, recipe.roberta_weights, recipe.gru_weights, languages)
+    )
