@@ -19,6 +19,8 @@ from engine.transcript.intake import RestoreIntake, recut_long_turns
 from engine.transcript.model import Position
 from engine.workflow.restoring import Restore
 
+_MOST_QUEUED_PARTS = 2
+"""Qt handles no user input until all queued parts are applied, so the engine waits when this many are."""
 _CHARACTERS_PER_PART = 12_000
 """Results are applied in parts of about this many characters, to keep the window responsive."""
 _POLL_SECONDS = 0.05
@@ -125,9 +127,7 @@ class RestoreRunner(QObject):
     def _run_round(self, intake: RestoreIntake, requests: Sequence[Request], number: int) -> None:
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
         name = self._engines.effective_name
-
-        # Queue at most two parts, because Qt handles no user input until all queued parts are applied.
-        free_queue_slots = Semaphore(2)
+        free_queue_slots = Semaphore(_MOST_QUEUED_PARTS)
 
         def send_batches(worker: Worker) -> None:
             pipeline = self._engines.pipeline(name)

@@ -106,6 +106,8 @@ def staged(folder, errors):
             patch("huggingface_hub.constants.HF_HUB_OFFLINE", True),
             patch("engine.workflow.loading.load_engine", _load_engine),
             patch("engine.proofing.spelling.Speller", _load_speller),
+            # A job runs to its end before the window gets any result, so it must not wait for the window.
+            patch("editor.restore.restoring._MOST_QUEUED_PARTS", _NEVER),
             patch("PySide6.QtGui.QDesktopServices.openUrl"),
             patch.object(sys, "excepthook", lambda kind, error, trace: errors.append(error)),
         ):
