@@ -15,7 +15,7 @@ HOME = Path(os.environ["WINEPREFIX"], "drive_c/users", os.environ["USER"])
 INSTALLED = HOME / "AppData/Local/Programs/Stet"
 SHORTCUT = HOME / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Stet.lnk"
 APPS_ENTRY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\Stet"
-REGISTRY_KEYS = APPS_ENTRY, r"HKCU\Software\Classes\.stet", r"HKCU\Software\Classes\Stet.Project"
+FILE_TYPE_KEYS = r"HKCU\Software\Classes\.stet", r"HKCU\Software\Classes\Stet.Project"
 TERMINAL = ["wine", INSTALLED / "stet.exe"]
 GLOSSARY = HOME / "AppData/Local/Stet/glossary.txt"
 STRAY_WORK = INSTALLED / "_internal/notes.txt"
@@ -35,6 +35,7 @@ def main() -> None:
         main_job(TERMINAL, ["wine", INSTALLED / "stet-editor.exe"])
         transcribe()
         open_a_project_and_try_to_replace_the_running_program(installer)
+        open_from_the_start_menu()
         uninstall()
 
 
@@ -97,6 +98,9 @@ def transcribe() -> None:
 
 def open_a_project_and_try_to_replace_the_running_program(installer: Path) -> None:
     expect("stet saves a project", wine(*TERMINAL[1:], "convert", "talk.txt", "-o", "my talk.stet") == 0)
+    # Windows looks for a file type among the user's keys and the computer's. Wine looks only in the latter.
+    for key in FILE_TYPE_KEYS:
+        wine("reg", "copy", key, key.replace("HKCU", "HKLM"), "/s", "/f")
     with Program(["wine", "start", "/wait", "my talk.stet"]) as window:
         window.focus("^my talk")
         print("ok: Windows opens a project with Stet")
@@ -108,9 +112,17 @@ def open_a_project_and_try_to_replace_the_running_program(installer: Path) -> No
         window.press("ctrl+q", "^my talk")
         window.wait_for_its_end()
 
-    with Program(["wine", "start", "/wait", "/unix", SHORTCUT]) as window:
+
+def open_from_the_start_menu() -> None:
+    # Wine reads a shortcut's target in the Western code page, in which the user's name has r for ř.
+    misspelt_home = HOME.with_name(HOME.name.replace("ř", "r"))
+    misspelt_home.symlink_to(HOME)
+    wine("start", "/unix", SHORTCUT)
+    # `start` can't wait for what a shortcut opens, so this waits for all of Wine's programs.
+    with Program(["wineserver", "--wait"]) as window:
         window.press("ctrl+q", "Stet$")
         window.wait_for_its_end()
+    misspelt_home.unlink()
     print("ok: the Start menu's entry opens Stet")
 
 
@@ -119,7 +131,7 @@ def uninstall() -> None:
     expect("the uninstaller starts", wine(INSTALLED / "uninstall.exe", "/S") == 0)
     subprocess.run(["wineserver", "--wait"], timeout=PATIENCE)
     expect("no program file is left", list(files_in(INSTALLED)) == [STRAY_WORK] and not SHORTCUT.exists())
-    expect("no registry key is left", not any(map(registry, REGISTRY_KEYS)))
+    expect("no registry key is left", not any(map(registry, (APPS_ENTRY, *FILE_TYPE_KEYS))))
     expect("the user's work and lists are untouched", users_files.items() <= files_in(HOME).items())
     expect("the glossary is as the user wrote it", GLOSSARY.read_text("utf-8") == "Dvořák\n")
 
