@@ -32,7 +32,7 @@ from engine.audio.decoding import RATE, Recording, probe, stream_mono
 from engine.audio.vad import SpeechDetector
 from engine.cli.running import find_or_download_model, run_steps_with_progress, transcriber_for
 from engine.formats.projects.project import Project, load_project
-from engine.formats.reading import read_together
+from engine.formats.reading import read_transcript_from_files
 from engine.restore.decode.missing_speech import speech_checks
 from engine.text.alignment import align as align_words
 from engine.text.spoken_forms import spell_out
@@ -61,7 +61,7 @@ def speech(projects: list[Path]) -> None:
     right = checks = in_references = words = 0
     for project in (load_project(path)[0] for path in projects):
         assert project.audio and project.asr_result
-        reference = read_together([project.audio.with_suffix(".json")])
+        reference = read_transcript_from_files([project.audio.with_suffix(".json")])
         own, said = list(text_words(project.transcript)), list(text_words(reference))
         stretches = align_words(*([letters_of(word.text) for word in side] for side in (own, said)))
         holes = [stretch.first for stretch in stretches if len(stretch.second) > len(stretch.first)]
@@ -177,7 +177,7 @@ def _transformers(folder: Path, recording: Recording) -> Callable[[], str]:
 def _reference(paths: list[Path], recording: Recording) -> tuple[Transcript, list[list[float]]]:
     """The words that begin within the recording, with no times, and apart from them the start of each."""
     turns, starts = [], []
-    for turn in read_together(paths).turns:
+    for turn in read_transcript_from_files(paths).turns:
         whole = join(turn.blocks)
         words = [
             (text, word.begins)

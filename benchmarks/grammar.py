@@ -124,7 +124,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="Print the edits in native talk.")
     options = parser.parse_args()
     repairs.LEAST_PROBABILITY = min(options.thresholds)
-    engine = load_engine(device="cpu", find=download)
+    engine = load_engine(device="cpu", find_model_folder=download)
     rows = jfleg_cells(engine, read_jfleg(options.corpora), options.thresholds)
     for name, turns in read_talk(options.corpora).items():
         found = [

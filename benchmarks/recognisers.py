@@ -90,7 +90,7 @@ def measured(model: str, paths: list[Path], keep: Path | None) -> list[list[str]
 
 
 def _stet(model: str, keep: Path | None) -> Callable[[Recording, str], str]:
-    transcriber = Transcriber(model, "cpu", find=find_or_download_model)
+    transcriber = Transcriber(model, "cpu", find_model_folder=find_or_download_model)
     # Recognising a second of silence waits until the model has loaded.
     transcriber.recogniser(model).recognise([np.zeros(RATE, np.float32)], "en")
 

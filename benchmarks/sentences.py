@@ -223,7 +223,7 @@ def _risks(transcript: Transcript) -> list[float]:
                 start + item.end: item.risk for item in block.checks if item.kind is CheckKind.SENTENCE
             }
             start += len(block.text)
-        risks += [by_end.get(view.source(word.end), 0.0) for word in marked_words(view.text, ENGLISH)]
+        risks += [by_end.get(view.source_offset(word.end), 0.0) for word in marked_words(view.text, ENGLISH)]
     return risks
 
 

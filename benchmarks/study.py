@@ -122,8 +122,8 @@ def learning(corpora: Path, folder: Path) -> Iterator[list[str]]:
     yield ["Learnt from", "Words", "Seconds", "Differing gaps in 100, before", "After", "Fewer"]
     for first in range(0, len(texts), 3):
         finished, study = texts[first : first + 3], Study(folder)
-        study.mark()
-        study.forget()
+        study.initialise_if_new()
+        study.delete_adapted_engine()
         began = time.process_time()
         learn_from_study(study, finished, "cpu")
         spent = time.process_time() - began

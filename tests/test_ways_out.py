@@ -10,7 +10,7 @@ ALLOWED = {
     # What makes the content of an export.
     "to_bytes": {GATE},
     "project_bytes": {GATE},
-    "Cleared": {GATE},
+    "CheckedExport": {GATE},
     "commented_quotes": {GATE},
     "marked_quotes": {GATE},
     "clip_bytes": {"editor/quotes/clips.py"},

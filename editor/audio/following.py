@@ -100,5 +100,5 @@ class PlaybackFollower(QObject):
         if self.highlighted_word is not None and self.highlighted_word[:2] == (row.turn, row.block):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(tint(self._text.theme.colours.accent, MARKER_TINT * 0.75))
-            for box in row.boxes(*map(row.view.place, self.highlighted_word[2:])):
+            for box in row.boxes(*map(row.view.view_offset, self.highlighted_word[2:])):
                 painter.drawRoundedRect(box.adjusted(-2, -1, 2, 1), 4, 4)

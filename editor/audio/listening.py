@@ -47,7 +47,7 @@ class ListenTask(Task):
         ):
             return
         model = model_for_language(self.settings.recogniser, self._main_language())
-        left = recording.duration - (asr_result.reached if asr_result else 0)
+        left = recording.duration - (asr_result.last_word_end if asr_result else 0)
         wait = describe_duration(left / self.settings[_speed_setting_of(model)])
         text = (
             f"Stet can listen to the recording, to punctuate better and find misheard words. It takes {wait}"
@@ -87,7 +87,7 @@ class ListenTask(Task):
         def offer_to_continue_if_cancelled() -> None:
             kept = work.asr_result
             if job.cancelled.is_set() and work is self.session.work and kept and not kept.is_finished:
-                text = f"What was heard up to {clock(kept.reached)} is kept."
+                text = f"What was heard up to {clock(kept.last_word_end)} is kept."
                 self.notices.post(text, {"Continue": partial(self.start, recording)}, OFFER_TOPIC)
 
         fail = partial(self._show_failure, "Listening")

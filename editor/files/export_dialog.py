@@ -25,7 +25,7 @@ from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import fit_file_name, same_file
 from engine.study.exports import note_export, note_quotes
-from engine.study.study import refuse_among_exports
+from engine.study.study import refuse_path_in_exports_folder
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.model import Transcript
@@ -135,7 +135,7 @@ class ExportDialog(FormDialog):
         """Raise StetError if `path` is in another study's Exports folder, which has its own pseudonyms."""
         study = self._settings.study
         if not (study and any(same_file(folder, study.exports) for folder in path.resolve().parents)):
-            refuse_among_exports(path)
+            refuse_path_in_exports_folder(path)
 
     def _chosen_options(self) -> ExportOptions:
         return replace(self.form.options, title=self.title.text().strip() or None)
@@ -157,7 +157,7 @@ class ExportDialog(FormDialog):
         self.fault.hide()
         stem, is_word = Path(self.target.text()).stem, self.form.extension == ".docx"
         fallback_title = stem if self.form.pseudonyms.isChecked() else self._work.stem
-        exported_title = self._transcript_title and Gate(self.form.pseudonyms_in_use).title(
+        exported_title = self._transcript_title and Gate(self.form.pseudonyms_in_use).pseudonymise_title(
             self._transcript_title
         )
         self.title.setPlaceholderText(exported_title or (fallback_title if is_word else ""))
@@ -234,7 +234,7 @@ def parts_omitted_by_export(
     )
     tracks_everything = options.track_changes and not options.track_checks
     keeps_pending = extension == ".json" or (extension == ".docx" and tracks_everything)
-    drops_times = kind.heads_turns and not options.times
+    drops_times = kind.has_turn_label_options and not options.times
     lacks = {
         Omission.NAMES: hides_names,
         Omission.NAME_DECISIONS: any(block.names for block in blocks),

@@ -246,7 +246,7 @@ class Files(QObject):
                 if not origin.project:
                     project = replace(project, features=project.features | self._settings.preset.features)
                 if study := self._settings.study:
-                    project = replace(project, transcript=study.in_language(project.transcript))
+                    project = replace(project, transcript=study.with_default_language(project.transcript))
                 self._show_project(project, origin)
                 if source:
                     self.reopening.set_source(source)

@@ -215,14 +215,17 @@ class OptionsForm(Form):
         return box
 
     def _update_controls_for_format(self) -> None:
-        is_word, heads_turns = self.extension == ".docx", FORMATS[self.extension].heads_turns
+        is_word, has_turn_label_options = (
+            self.extension == ".docx",
+            FORMATS[self.extension].has_turn_label_options,
+        )
         for name, control in self._controls.items():
             if OPTIONS[name].subtitles_only:
                 self.setRowVisible(control, self.extension in SUBTITLE_EXTENSIONS)
             else:
-                control.setEnabled(is_word if OPTIONS[name].word_only else heads_turns)
+                control.setEnabled(is_word if OPTIONS[name].word_only else has_turn_label_options)
         self.track_checks.setVisible(self.track_changes.isChecked() and not self._base_options.quotes)
-        self.stamps.setEnabled(self.times.isChecked() and heads_turns)
+        self.stamps.setEnabled(self.times.isChecked() and has_turn_label_options)
         self.word_options.setEnabled(is_word)
         self.word_note.setText(_word_options_summary(self._base_options))
         self.setRowVisible(self.word_note, is_word and bool(self.word_note.text()))

@@ -69,13 +69,13 @@ class ProjectSaver:
         return self._write_project(path, work.origin.fingerprint if is_current_project else None)
 
     def _write_project(self, path: Path, expected: Fingerprint | None) -> bool:
-        from engine.study.study import refuse_among_exports
+        from engine.study.study import refuse_path_in_exports_folder
 
         work = self.session.work
         version, write = work.version, partial(save_project, work.project, path, expected, work.encoder)
         try:
             refuse_to_overwrite_input(path, work.origin.inputs)
-            refuse_among_exports(path)
+            refuse_path_in_exports_folder(path)
             saved = self.status.wait_for("Saving", write)
         except StetError as error:
             choices = ["Save Elsewhere…"]

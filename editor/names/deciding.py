@@ -78,7 +78,9 @@ class NameDecider:
 
         if candidate:
             entries = [
-                entry.pseudonym for entry in (candidate.entry, candidate.like) if entry and not entry.is_kept
+                entry.pseudonym
+                for entry in (candidate.entry, candidate.related_entry)
+                if entry and not entry.is_kept
             ]
             if known := [*entries, *filter(None, (use.pseudonym for use in candidate.occurrences))]:
                 return known[0]
@@ -105,7 +107,9 @@ class NameDecider:
     def confirm_keeping_use(self, use: "Occurrence") -> bool:
         """Ask the user before one occurrence of a replaced name is kept, and return whether to go on."""
         return (
-            use.is_open or not use.pseudonym or self._confirm_revealing_name(use.text, use.pseudonym, "here")
+            use.is_undecided
+            or not use.pseudonym
+            or self._confirm_revealing_name(use.text, use.pseudonym, "here")
         )
 
     def _confirm_revealing_name(self, name: str, pseudonym: str, where: str) -> bool:
@@ -154,7 +158,7 @@ class NameDecider:
         The file dialog starts in the home folder, so that the table doesn't end up among the exports.
         """
         from engine.names.lists import names_replaced_individually, write_key_csv
-        from engine.study.study import refuse_among_exports
+        from engine.study.study import refuse_path_in_exports_folder
 
         start, title = Path.home() / "Key to the pseudonyms.csv", "Save the Key, Apart From the Exports"
         name, _ = QFileDialog.getSaveFileName(self._text, title, str(start), "CSV (*.csv)")
@@ -162,7 +166,7 @@ class NameDecider:
         if name and (path == Path(name) or confirm_overwrite(self._text, path)):
             with showing_errors(self._text):
                 refuse_to_overwrite_input(path, self._session.work.protected_paths)
-                refuse_among_exports(path)
+                refuse_path_in_exports_folder(path)
                 write_key_csv(
                     path,
                     (

@@ -199,7 +199,7 @@ class NamesPanel(ListPanel):
 
     def _can_decide_use(self, decision: _Decision) -> bool:
         return (use := self._selected_use) is not None and (
-            use.is_decided if decision is _Decision.UNDECIDE else bool(use.spans)
+            use.is_decided_individually if decision is _Decision.UNDECIDE else bool(use.spans)
         )
 
     def _decide_name(self, decision: _Decision) -> None:
@@ -210,7 +210,7 @@ class NamesPanel(ListPanel):
                 _Decision.REPLACE: self._typed_or_suggested_pseudonym(),
                 _Decision.KEEP: name.name,
             }.get(decision)
-            undecided_uses = [use for use in name.occurrences if use.is_open]
+            undecided_uses = [use for use in name.occurrences if use.is_undecided]
             spans = [item for use in undecided_uses for item in self._current_spans_of(use)]
             # Listing "Stone" as kept would also reveal a listed "Mr Stone". For such a part of a listed name,
             # keep only the undecided occurrences and leave the list unchanged.
@@ -228,7 +228,7 @@ class NamesPanel(ListPanel):
             if not keeps_part:
                 self._decider.set_pseudonym_for_name(name.name, pseudonym)
             if pseudonym:
-                _select_next_undecided(self.names, [bool(item.open) for item in self._candidates])
+                _select_next_undecided(self.names, [bool(item.undecided_count) for item in self._candidates])
 
     def _decide_use(self, decision: _Decision) -> None:
         name, use, spans = (
@@ -246,7 +246,7 @@ class NamesPanel(ListPanel):
                 self._decider.replace_or_keep_uses(
                     spans, self._typed_or_suggested_pseudonym() if decision is _Decision.REPLACE else None
                 )
-                _select_next_undecided(self.uses, [use.is_open for use in name.occurrences])
+                _select_next_undecided(self.uses, [use.is_undecided for use in name.occurrences])
         self._refresh_if_shown()
 
     def _typed_or_suggested_pseudonym(self) -> str:
@@ -264,12 +264,12 @@ class NamesPanel(ListPanel):
         self.names.blockSignals(True)
         replace_table_rows(self.names, [name_row(item, self._text.theme) for item in found])
         same = [index for index, item in enumerate(found) if current and item.name == current.name]
-        open_rows = [index for index, item in enumerate(found) if item.open]
-        if rows := open_rows + same if self._is_opening else same:
+        undecided_rows = [index for index, item in enumerate(found) if item.undecided_count]
+        if rows := undecided_rows + same if self._is_opening else same:
             self.names.setCurrentIndex(self.names.model().index(rows[0], 0))
         self._is_opening = not found
         self.names.blockSignals(False)
-        self.summary.setText(f"{len(open_rows):,} undecided" if open_rows else "None undecided")
+        self.summary.setText(f"{len(undecided_rows):,} undecided" if undecided_rows else "None undecided")
         self._show_hint()
         self._highlights.set_occurrences(turns, (use for item in found for use in item.occurrences))
         self._show_uses_of_name(
@@ -308,8 +308,8 @@ class NamesPanel(ListPanel):
         self._commands.refresh()
 
 
-def _select_next_undecided(rows: QTreeWidget, is_open: Sequence[bool]) -> None:
+def _select_next_undecided(rows: QTreeWidget, is_undecided: Sequence[bool]) -> None:
     """Go to the next row that is undecided, if there is one."""
     current = rows.currentIndex().row()
-    if later := [index for index in range(current + 1, len(is_open)) if is_open[index]]:
+    if later := [index for index in range(current + 1, len(is_undecided)) if is_undecided[index]]:
         rows.setCurrentIndex(rows.model().index(later[0], 0))

@@ -90,11 +90,11 @@ class ExportPreview(SidePage):
 
 
 def paint_name_highlight(
-    painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_open: bool = False
+    painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_undecided: bool = False
 ) -> None:
     """Highlight a name with a tint or, if undecided, a dashed frame. Colour is never the only cue."""
-    painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine) if is_open else Qt.PenStyle.NoPen)
-    painter.setBrush(Qt.BrushStyle.NoBrush if is_open else tint(colour, MARKER_TINT))
+    painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine) if is_undecided else Qt.PenStyle.NoPen)
+    painter.setBrush(Qt.BrushStyle.NoBrush if is_undecided else tint(colour, MARKER_TINT))
     for box in row.boxes(start, end):
         painter.drawRoundedRect(box.adjusted(-2, 0, 2, 0), 3, 3)
 
@@ -110,17 +110,21 @@ class NameHighlights:
     def set_occurrences(self, turns: Sequence[Turn], uses: Iterable["Occurrence"]) -> None:
         self._by_block = {}
         for use in uses:
-            for turn, start, end in use.spans if use.is_open or use.pseudonym else ():
+            for turn, start, end in use.spans if use.is_undecided or use.pseudonym else ():
                 _, index, offset = position_at_offset((turn, 0), turns[turn].blocks, start)
                 block = turns[turn].blocks[index]
-                span = offset, min(offset + end - start, len(block.text)), use.is_open
+                span = offset, min(offset + end - start, len(block.text)), use.is_undecided
                 self._by_block.setdefault(id(block), (block, []))[1].append(span)
         self._text.viewport().update()
 
     def _paint_names(self, painter: QPainter, row: Row) -> None:
         colours, block = self._text.theme.colours, self._text.mirror.turns[row.turn].blocks[row.block]
-        for start, end, is_open in self._by_block.get(id(block), (block, ()))[1]:
-            shown = row.view.place(start), row.view.place(end - 1) + 1
+        for start, end, is_undecided in self._by_block.get(id(block), (block, ()))[1]:
+            shown = row.view.view_offset(start), row.view.view_offset(end - 1) + 1
             paint_name_highlight(
-                painter, row, *shown, colours.error if is_open else colours.accent, is_open=is_open
+                painter,
+                row,
+                *shown,
+                colours.error if is_undecided else colours.accent,
+                is_undecided=is_undecided,
             )

@@ -19,32 +19,34 @@ def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
     """Return the list row for a name. An undecided name shows Stet's guess with a question mark."""
     if name.entry:
         outcome = "Kept" if name.entry.is_kept else name.entry.pseudonym
-    elif name.open:
+    elif name.undecided_count:
         outcome = f"{_guess_label(name)}?"
     else:
         outcomes = {use.pseudonym or "Kept" for use in name.occurrences}
         outcome = outcomes.pop() if len(outcomes) == 1 else "One by one"
-    doubted = f" ({name.open:,}?)" if name.entry and name.open else ""
-    return _make_row(name.name, outcome, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
+    doubted = f" ({name.undecided_count:,}?)" if name.entry and name.undecided_count else ""
+    return _make_row(
+        name.name, outcome, f"{name.count:,}{doubted}", is_undecided=bool(name.undecided_count), theme=theme
+    )
 
 
 def _guess_label(name: "Candidate") -> str:
     pseudonyms = list(dict.fromkeys(owner.pseudonym for owner in name.owners if not owner.is_kept))
     if pseudonyms:
         return " or ".join(pseudonyms)
-    if name.like:
-        return f"As {name.like.name}"
+    if name.related_entry:
+        return f"As {name.related_entry.name}"
     return "Speaker" if name.is_speaker else name.kind
 
 
 def use_row(use: "Occurrence", theme: Theme) -> QTreeWidgetItem:
     place = f"{use.place.capitalize()}: " if use.place else ""
-    outcome = use.pseudonym or ("A word" if use.is_word else "" if use.is_open else "Kept")
+    outcome = use.pseudonym or ("A word" if use.is_ordinary_word else "" if use.is_undecided else "Kept")
     parts = [place + use.before, use.text, use.after]
     item = _make_row(
         "".join(parts),
-        f"{outcome}?" if use.is_open else outcome,
-        is_open=use.is_open,
+        f"{outcome}?" if use.is_undecided else outcome,
+        is_undecided=use.is_undecided,
         theme=theme,
         bold=False,
     )
@@ -81,7 +83,7 @@ class PassageDelegate(QStyledItemDelegate):
 
 
 def _make_row(
-    first: str, outcome: str, *rest: str, is_open: bool, theme: Theme, bold: bool = True
+    first: str, outcome: str, *rest: str, is_undecided: bool, theme: Theme, bold: bool = True
 ) -> QTreeWidgetItem:
     item = QTreeWidgetItem(
         [
@@ -90,8 +92,8 @@ def _make_row(
             *rest,
         ]
     )
-    item.setForeground(1, QColor(theme.colours.error if is_open else theme.colours.muted))
-    if is_open and bold:
+    item.setForeground(1, QColor(theme.colours.error if is_undecided else theme.colours.muted))
+    if is_undecided and bold:
         font = QFont()
         font.setWeight(QFont.Weight.DemiBold)
         item.setFont(0, font)

@@ -87,7 +87,7 @@ class Headers:
         turns, indent = self._session.document.turns, len(row.text) - len(row.text.lstrip())
         if row.starts_turn or indent == len(row.text) or not has_timestamps_inside_turn(turns, row.turn):
             return None
-        return time_at(turns, Position(row.turn, row.block, row.view.source(row.start + indent)))
+        return time_at(turns, Position(row.turn, row.block, row.view.source_offset(row.start + indent)))
 
     def paint_speaker_and_time(
         self, painter: QPainter, rect: QRectF, em: float, speaker: str | None, seconds: float | None

@@ -168,12 +168,12 @@ class Mirror:
     def to_source(self, position: ViewPosition) -> Position:
         """Convert a position in the displayed text, which includes suggestions, to one in the source text."""
         turn, block, offset = position
-        return Position(turn, block, self.view(turn, block).source(offset))
+        return Position(turn, block, self.view(turn, block).source_offset(offset))
 
     def to_view(self, position: Position) -> ViewPosition:
         """Convert a position in the source text to one in the displayed text, which includes suggestions."""
         turn, block, offset = position
-        return ViewPosition(turn, block, self.view(turn, block).place(offset))
+        return ViewPosition(turn, block, self.view(turn, block).view_offset(offset))
 
     def edit_made_by_qt(self) -> tuple[ViewPosition, ViewPosition, str] | None:
         """Return the start, end and new text of an edit that Qt made directly, or None if there is none."""

@@ -135,7 +135,7 @@ class Engines(QObject):
         """Map each feature that the engine lacks in all these languages to a message that says so."""
         with suppress(StetError):
             reason = f"This engine does not suggest these in {language_names(languages)}"
-            return dict.fromkeys(EngineFolder.of(self.effective_name).lacking(languages), reason)
+            return dict.fromkeys(EngineFolder.of(self.effective_name).unsupported_features(languages), reason)
         return {}
 
     def pipeline(self, name: str, language: str = "") -> "Pipeline":

@@ -144,7 +144,7 @@ class RestoreRunner(QObject):
 
         def apply_batch(batch: Batch) -> None:
             free_queue_slots.release()
-            intake.take(batch.blocks)
+            intake.apply_results(batch.blocks)
             if batch.judged and requests[0].within is None:
                 self.verdict_reached.emit(batch.judged)
             for warning in batch.warnings:
@@ -155,7 +155,7 @@ class RestoreRunner(QObject):
         def redo_edited_blocks_or_finish(_: None) -> None:
             # A selection is not redone after typing, since its bounds are no longer known.
             whole = number > 1 or requests[0].within is None
-            if whole and number < _MAX_ROUNDS and (missed := intake.missed()):
+            if whole and number < _MAX_ROUNDS and (missed := intake.pop_dropped_ranges()):
                 self._run_round(
                     intake, [replace(requests[0], within=item, first=None) for item in missed], number + 1
                 )

@@ -77,7 +77,7 @@ class ReviewLayer(QObject):
 
     def _visible_checks(self, row: Row) -> Iterator[Check]:
         if self._reviewer.queue.reviews_checks:
-            start, end = map(row.view.source, row.visible_offsets())
+            start, end = map(row.view.source_offset, row.visible_offsets())
             checks = self._pending.open_checks_of(self._session.document.block(row.turn, row.block))
             yield from (check for check in checks if start <= check.end and check.start <= end)
 

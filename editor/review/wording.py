@@ -5,7 +5,7 @@ from dataclasses import replace
 from editor.review.revision_wording import describe_revision, revision_outcomes
 from engine.clock import clock
 from engine.errors import counted
-from engine.transcript.answers import Answer, Reply, answers, asks_sentence, shown_reply
+from engine.transcript.answers import Answer, Reply, answers, is_sentence_check, shown_reply
 from engine.transcript.checking import stop_span_in_view, word_at_stop
 from engine.transcript.checks import CheckKind
 from engine.transcript.conflicts import rival_edits
@@ -120,7 +120,7 @@ def labelled_answers(document: Document, stop: Stop) -> list[tuple[Answer, str]]
             (Answer(Reply.CHANGE, False, "", others[0] if len(others) == 1 else "Someone else…", ""), ""),
         ]
     found = [it if it.text else replace(it, words="Leave it out") for it in answers(document, stop)]
-    if asks_sentence(stop):
+    if is_sentence_check(stop):
         return [(answer, _SENTENCE_MEANINGS[answer.reply]) for answer in found]
     if needs_typed_correction(stop):
         return [(found[0], "keep"), (Answer(Reply.CHANGE, False, "Type other words…", "", ""), "")]
@@ -187,7 +187,7 @@ def screen_reader_text(document: Document, stop: Stop) -> str:
     """Return the text that a screen reader announces when the review moves to this stop."""
     before, changed, after = words_around_stop(document, stop)
     what = describe_stop(document, stop)
-    if asks_sentence(stop):
+    if is_sentence_check(stop):
         what += f" After “{word_at_stop(document, stop)}” it {_SENTENCE_MEANINGS[shown_reply(stop)]}"
     return f"{what}, {hint_for(stop)}: {before}{changed}{after}"
 

@@ -14,7 +14,7 @@ from editor.shell.widgets import button, replace_table_rows, row, table
 from editor.speakers.labelling import SpeakerEditor, colour_swatch_icon
 from engine.clock import clock
 from engine.errors import counted
-from engine.transcript.editing.speakers import NUMBERED, talk_times
+from engine.transcript.editing.speakers import PLACEHOLDER_NAME, talk_times
 
 
 class SpeakersPanel(ListPanel):
@@ -91,7 +91,7 @@ class SpeakersPanel(ListPanel):
         For a placeholder such as "Speaker 1", also play a sample of the voice, and select the next speaker
         afterwards.
         """
-        is_numbered = NUMBERED.fullmatch(name)
+        is_numbered = PLACEHOLDER_NAME.fullmatch(name)
         if is_numbered:
             self._play(name)
         self._labelling.rename(name)

@@ -47,7 +47,7 @@ class StyleLearner:
 
         def uses_learnt_engine() -> bool:
             return self.opened.study is not None and self.engines.effective_name == str(
-                self.opened.study.learnt
+                self.opened.study.adapted_engine_folder
             )
 
         command = partial(Command, menu="Study", group=3, needs_transcript=False)
@@ -125,6 +125,6 @@ class StyleLearner:
     def _forget_learnt_engine(self) -> None:
         if study := self.opened.study:
             with showing_errors(self.parent):
-                study.forget()
+                study.delete_adapted_engine()
             self.notices.dismiss(_NOTICE_TOPIC)
             self.engines.reload()

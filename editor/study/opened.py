@@ -98,12 +98,12 @@ class OpenStudy(QObject):
 
     def open(self, folder: Path) -> bool:
         from engine.study.files import scan_study
-        from engine.study.study import OWN_FOLDER, Study, refuse_among_exports
+        from engine.study.study import DATA_FOLDER, Study, refuse_path_in_exports_folder
 
-        if self.study and self.study.opened == folder.absolute():
+        if self.study and self.study.opened_folder == folder.absolute():
             return True
         with showing_errors(self._parent):
-            refuse_among_exports(folder / OWN_FOLDER)
+            refuse_path_in_exports_folder(folder / DATA_FOLDER)
             scan_study(study := Study(folder, may_be_faulty=True))
             if self._files.confirm_close():
                 self._session.close()
@@ -154,13 +154,13 @@ class OpenStudy(QObject):
 
     def _update_left_out_list(self) -> None:
         """Update the stored list of left-out entries, whose files may have been renamed or edited."""
-        from engine.study.left_out import follow_left_out
+        from engine.study.left_out import update_left_out_after_renames
 
         if self.study:
             # Ignore a failure to save. The entries stay left out, and Process All reports the error before it
             # exports anything.
             with suppress(StetError):
-                follow_left_out(self.study, self.all_entries)
+                update_left_out_after_renames(self.study, self.all_entries)
 
     def refresh_and_wait(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
         """Rescan the study's folder and block until that is done.
@@ -212,10 +212,10 @@ class OpenStudy(QObject):
             try:
                 # A new study starts with the user's own preset and export options.
                 inherited: list[Setting[Any]] = [PRESET, FORMAT, *SETTINGS.values()]
-                study.mark({it: self._settings[it] for it in inherited})
+                study.initialise_if_new({it: self._settings[it] for it in inherited})
             except StetError as error:
                 self._notices.post(f"{error}.")
-            self._files.recent.add([study.opened])
+            self._files.recent.add([study.opened_folder])
         self._settings.study, self.index, self._edited_entry = study, Index(study) if study else None, None
         (self._timer.start if study else self._timer.stop)()
         self.switched.emit()
@@ -227,7 +227,9 @@ class OpenStudy(QObject):
 
         study, folder = self.study, Study.folder_of(path)
         # A read-only study has no "Stet study" folder for `folder_of` to find, so also compare the paths.
-        is_inside = study and path.is_relative_to(study.opened) and not path.is_relative_to(study.exports)
+        is_inside = (
+            study and path.is_relative_to(study.opened_folder) and not path.is_relative_to(study.exports)
+        )
         if not (study and is_inside and folder in (None, study.folder)) and (study or folder):
             self._switch_to(Study(folder, may_be_faulty=True) if folder else None)
 

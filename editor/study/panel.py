@@ -154,11 +154,11 @@ class StudyPanel(QFrame):
             self._opened.open_entry(entries[(next(places, -1 if by > 0 else 0) + by) % len(entries)])
 
     def _toggle_left_out(self) -> None:
-        from engine.study.left_out import leave_out_or_take_in
+        from engine.study.left_out import toggle_left_out
 
         if (entry := self._selected_entry) and (study := self._opened.study):
             with showing_errors(self):
-                leave_out_or_take_in(study, self._entries, entry)
+                toggle_left_out(study, self._entries, entry)
             self._show_entries()
 
     def _show_context_menu(self, point: QPoint) -> None:

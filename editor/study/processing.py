@@ -67,7 +67,7 @@ class StudyProcessor(QObject):
         opened.switched.connect(self._resume_interrupted_run)
         opened.scan_finished.connect(self._run_after_scan_callback)
         opened.about_to_open_project.connect(
-            lambda project: self._open_project_lock and self._open_project_lock.take(project)
+            lambda project: self._open_project_lock and self._open_project_lock.mark_open(project)
         )
 
     @property
@@ -103,7 +103,7 @@ class StudyProcessor(QObject):
 
     def _resume_interrupted_run(self) -> None:
         self.outcomes, self._after_scan = {}, None
-        if self._opened.study and self._opened.study.opened == self.unfinished_study_folder:
+        if self._opened.study and self._opened.study.opened_folder == self.unfinished_study_folder:
             self._after_scan = self._start_processing
 
     def _run_after_index_refresh(self, then: Callable[[], object]) -> None:
@@ -167,7 +167,7 @@ class StudyProcessor(QObject):
                 self._settings.remember(UNFINISHED_STUDY, "")
 
         if anyway is None:
-            self._settings.remember(UNFINISHED_STUDY, str(study.opened))
+            self._settings.remember(UNFINISHED_STUDY, str(study.opened_folder))
         self.jobs.run(Job("Processing", list_models, on_done=confirm_downloads_and_process))
 
     def _run_processing_job(
@@ -181,8 +181,12 @@ class StudyProcessor(QObject):
         # Close the open transcript if it needs processing and is unedited, as the run skips open projects.
         if current and current.project in due and not is_touched:
             self._session.close()
-        run.hold.take(current.project if current and self._session.is_open else "")
-        self._open_project_lock, outcomes, pace = run.hold, list["Outcome"](), TimeLeftEstimator()
+        run.open_project_lock.mark_open(current.project if current and self._session.is_open else "")
+        self._open_project_lock, outcomes, pace = (
+            run.open_project_lock,
+            list["Outcome"](),
+            TimeLeftEstimator(),
+        )
         if not anyway:
             self.outcomes = {}
 

@@ -93,7 +93,7 @@ class KnownVoices(QObject):
 
         if study := self._opened.study:
             with showing_errors(self._parent):
-                StudyVoices(study).forget(self._opened.all_entries)
+                StudyVoices(study).forget_all_voices(self._opened.all_entries)
                 text = "Stet has forgotten the voices of the speakers that you have named so far."
                 self._notices.post(text, topic=_NOTICE_TOPIC)
                 self._propose_names()  # This withdraws the open transcript's proposals.

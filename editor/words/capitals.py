@@ -41,7 +41,7 @@ class Capitals:
     def _lower_all_caps(self, all_caps: AllCapsWords) -> None:
         """Lower-case the words now, and let the engine capitalise any names later, in the same undo step."""
         session, step = self.text.session, object()
-        self._apply_keeping_selection(all_caps.lowered(), step)
+        self._apply_keeping_selection(all_caps.lowering_edits(), step)
         state = session.work, session.work.version, self.text.shown_selection
 
         def restore_capitals(_: Worker) -> str:
@@ -51,7 +51,7 @@ class Capitals:
 
         def capitalise_names(cased: str) -> None:
             if state == (session.work, session.work.version, self.text.shown_selection):
-                self._apply_keeping_selection(all_caps.raised(cased), step)
+                self._apply_keeping_selection(all_caps.name_capital_edits(cased), step)
 
         # If the engine fails, the words simply stay in lower case, so no error is shown.
         self.jobs.run(Job("", restore_capitals, on_done=capitalise_names, on_error=lambda _: None))

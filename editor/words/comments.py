@@ -106,7 +106,7 @@ class CommentsPanel(ListPanel):
 
     def _commented_words(self, piece: CommentPiece) -> str:
         view = self.session.document.view(piece.turn, piece.block)
-        return view.text[view.place(piece.comment.start) : view.place(piece.comment.end)]
+        return view.text[view.view_offset(piece.comment.start) : view.view_offset(piece.comment.end)]
 
     def _select_commented_passage(self) -> None:
         if self.list.hasFocus() and (pieces := self._selected_comment()):
@@ -139,7 +139,7 @@ class CommentsPanel(ListPanel):
         colours, em = self._text.theme.colours, row.page.em
         free = row.rect.top()
         for comment in self.session.document.block(row.turn, row.block).comments:
-            boxes = row.boxes(row.view.place(comment.start), row.view.place(comment.end))
+            boxes = row.boxes(row.view.view_offset(comment.start), row.view.view_offset(comment.end))
             for box in boxes:
                 painter.fillRect(box, tint(colours.marker, SURE_TINT * 1.5))
             if not boxes:

@@ -11,7 +11,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Lane, LatestJob
 from editor.shell.widgets import button, debounced
 from engine.text.language_codes import LISTED, language_name, language_names
-from engine.text.records import RECORDED
+from engine.text.records import BUNDLED_LANGUAGE_CODES
 from engine.transcript.change import Change, TurnSplice, removed_and_added_blocks
 from engine.transcript.languages import Languages, languages_of
 
@@ -99,7 +99,7 @@ class LanguageChooser:
         """Show the language menu. The text's languages and those that Stet has rules for come first."""
         chosen = self._tracker.session.document.language
         likely = dict.fromkeys(
-            filter(None, (chosen, *self._tracker.used, *sorted(RECORDED, key=language_name)))
+            filter(None, (chosen, *self._tracker.used, *sorted(BUNDLED_LANGUAGE_CODES, key=language_name)))
         )
         menu = QMenu(self.button)
         menu.aboutToHide.connect(menu.deleteLater)

@@ -27,7 +27,7 @@ from engine.formats.writing import (
 from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import errors_prefixed_with, save_error
 from engine.storage.lists import ListContents, ListFile, ListKind
-from engine.study.study import Study, refuse_among_exports
+from engine.study.study import Study, refuse_path_in_exports_folder
 
 STANDARD_INPUT = Path("-")
 
@@ -159,7 +159,7 @@ def plan_outputs(
 ) -> list[tuple[Sequence[Path], Path | None]]:
     """Pairs each input (or group of one meeting's files) with its output path, creating the folder."""
     if target.path and target.extension == PROJECT_EXTENSION and not gate.is_on:
-        refuse_among_exports(target.example)
+        refuse_path_in_exports_folder(target.example)
     if not (target.path and target.is_folder):
         return [(group, target.path) for group in group_meetings(inputs)]
     batch.make_folder(target.path)
@@ -183,16 +183,16 @@ def write_through_gate(
     options = batch.export_options_for(project, [each for each in group if each != STANDARD_INPUT], options)
     try:
         if path:
-            cleared = gate.export(project, path, options)
+            checked = gate.export(project, path, options)
         else:
-            cleared = gate.stream(project, extension, options, _input_name(group))
-            write_standard_output(cleared.data)
+            checked = gate.build_for_stdout(project, extension, options, _input_name(group))
+            write_standard_output(checked.data)
     except HeldBack as error:
         advice = "Decide them in the window's Names panel or the list of pseudonyms, or give --export-anyway"
         raise StetError(f"{error}. {advice}{_save_transcription_as_project(project, group[0])}") from error
     if progress:
         say(f"{progress} wrote {path}")
-    for remark in filter(None, (cleared.notice, cleared.warning)):
+    for remark in filter(None, (checked.notice, checked.warning)):
         say(f"{path or _input_name(group)}: {remark}")
 
 

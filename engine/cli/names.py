@@ -16,7 +16,7 @@ from engine.names.finding.survey import Candidate, find_name_candidates, missed_
 from engine.names.lists import PSEUDONYMS, names_replaced_individually, read_named_pseudonyms, write_key_csv
 from engine.storage.atomic import refuse_to_overwrite_input
 from engine.storage.lists import ListFile
-from engine.study.study import refuse_among_exports, with_study_folders
+from engine.study.study import refuse_path_in_exports_folder, with_study_folders
 
 
 def names(
@@ -37,7 +37,7 @@ def names(
         pseudonyms, template = study.lists.pseudonyms, study.export_options().template
         listed = exporting.entries_after_printing_notices(ListFile(PSEUDONYMS, pseudonyms).read())
     if key:
-        refuse_among_exports(key)
+        refuse_path_in_exports_folder(key)
         refuse_to_overwrite_input(key, filter(None, (*inputs, pseudonyms)))
     found: list[Candidate] = []
     entries, failed = list(listed), False

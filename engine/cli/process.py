@@ -40,14 +40,14 @@ def process(
     """Transcribe, label, restore and export whatever in a study still needs it, by the study's options."""
     study = Study(folder)
     transcriber = transcriber_for(device, model, study.request().glossary)
-    study.mark()
+    study.initialise_if_new()
     with closing(Index(study)) as index, progress_bar("Reading") as report:
         index.refresh(lambda done, count: report(done / count))
         all_entries, entries = index.entries, included_entries(study, index.entries)
         for name, reason in index.unused.items():
             say(f"passed over {study.folder / name}: {reason}")
     if forget_voices:
-        StudyVoices(study).forget(all_entries)
+        StudyVoices(study).forget_all_voices(all_entries)
     for notice in study.notices():
         say(notice)
     load_engine = partial(open_engine, engine or study.engine_for(DEFAULT), device, base)

@@ -42,7 +42,9 @@ def parse_language(given: str | None) -> str | None:
 def with_chosen_language(project: Project, code: str | None, study: Study | None = None) -> Project:
     """Sets the project's language from `code`, the result of `parse_language`, or from the study."""
     if code is None:
-        return replace(project, transcript=study.in_language(project.transcript)) if study else project
+        return (
+            replace(project, transcript=study.with_default_language(project.transcript)) if study else project
+        )
     return replace(project, transcript=replace(project.transcript, language=None if code == AUTO else code))
 
 

@@ -187,7 +187,7 @@ def _unsupported_feature_warnings(
     """Yields a warning if the user asked for features that the engine lacks in these languages."""
     from engine.restore.folders import EngineFolder
 
-    if lacking := EngineFolder.of(engine).lacking(languages) & listed:
+    if lacking := EngineFolder.of(engine).unsupported_features(languages) & listed:
         yield f"This engine does not suggest {' or '.join(sorted(lacking))} in {language_names(languages)}."
 
 

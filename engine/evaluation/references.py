@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.formats.corpora import CorpusTurn, read_documents
-from engine.formats.reading import meeting_name, read_together
+from engine.formats.reading import meeting_name, read_transcript_from_files
 from engine.text.words import TOKEN
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import TimedWord, Transcript, Turn
@@ -23,7 +23,7 @@ def read_reference(*paths: Path, warn: Callable[[str], None] | None = None) -> R
     name = meeting_name(path) or Path(path.name.removesuffix(".xz")).stem
     if path.name.endswith(".jsonl.xz"):
         return corpus_reference(name, read_documents(path))
-    return Reference(name, (read_together(paths, warn),))
+    return Reference(name, (read_transcript_from_files(paths, warn),))
 
 
 def corpus_reference(name: str, documents: Iterable[Sequence[CorpusTurn]]) -> Reference:

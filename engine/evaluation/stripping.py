@@ -83,12 +83,15 @@ def _strip_turn(turn: Turn, stripping: StripOptions, language: Language) -> tupl
     places = [0, *accumulate(len(word) + len(space) for word in bare)]
     words: list[TimedWord] = []
     for timed in block.words:
-        first, last = bisect_right(ends, view.place(timed.start)), bisect_left(starts, view.place(timed.end))
+        first, last = (
+            bisect_right(ends, view.view_offset(timed.start)),
+            bisect_left(starts, view.view_offset(timed.end)),
+        )
         if first < last and (not words or words[-1].end <= places[first]):
             words.append(replace(timed, start=places[first], end=places[last] - len(space)))
     cues: dict[int, Cue] = {}
     for cue in block.cues:
-        if (first := bisect_right(ends, view.place(cue.start))) < len(bare):
+        if (first := bisect_right(ends, view.view_offset(cue.start))) < len(bare):
             cues[first] = replace(cue, start=places[first])
     stripped = make_turn(space.join(bare), turn.speaker, turn.begins, turn.ends, words, list(cues.values()))
     return stripped, " ".join(expected)

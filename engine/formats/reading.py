@@ -66,7 +66,9 @@ def read_pasted(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
         return _check_reading(parse_text(text, read_as), read_as)
 
 
-def read_together(paths: Sequence[Path], warn: Callable[[str], None] | None = None) -> Transcript:
+def read_transcript_from_files(
+    paths: Sequence[Path], warn: Callable[[str], None] | None = None
+) -> Transcript:
     """Returns the transcript in one file, or in the files of one AMI or ICSI meeting.
 
     `warn` is called if anything was left out or may be misread.
@@ -78,7 +80,7 @@ def read_together(paths: Sequence[Path], warn: Callable[[str], None] | None = No
 
 
 def read(path: Path) -> Transcript:
-    return read_together([path])
+    return read_transcript_from_files([path])
 
 
 def group_meetings(paths: Sequence[Path]) -> list[list[Path]]:

@@ -25,7 +25,7 @@ class Format:
     writer: Writer
     binary: bool = False
     needs_times: bool = False
-    heads_turns: bool = True
+    has_turn_label_options: bool = True
     """Whether the format honours the export options for timestamps and turn numbers."""
     has_quotes: bool = False
     has_headings: bool = False
@@ -46,11 +46,11 @@ FORMATS = {
     ".txt": Format("Plain text", text.write, has_headings=True),
     ".md": Format("Markdown", markdown.write, has_headings=True),
     ".xlsx": Format("Excel", _lazy_writer("excel"), binary=True, has_quotes=True),
-    ".srt": Format("SubRip subtitles", subtitles.write_srt, needs_times=True, heads_turns=False),
-    ".vtt": Format("WebVTT subtitles", subtitles.write_vtt, needs_times=True, heads_turns=False),
-    ".rtf": Format("Text with f4's stamps, for MAXQDA and ATLAS.ti", f4.write, heads_turns=False),
-    ".eaf": Format("ELAN", elan.write, needs_times=True, heads_turns=False),
-    ".json": Format("JSON", stet_json.write, heads_turns=False),
+    ".srt": Format("SubRip subtitles", subtitles.write_srt, needs_times=True, has_turn_label_options=False),
+    ".vtt": Format("WebVTT subtitles", subtitles.write_vtt, needs_times=True, has_turn_label_options=False),
+    ".rtf": Format("Text with f4's stamps, for MAXQDA and ATLAS.ti", f4.write, has_turn_label_options=False),
+    ".eaf": Format("ELAN", elan.write, needs_times=True, has_turn_label_options=False),
+    ".json": Format("JSON", stet_json.write, has_turn_label_options=False),
 }
 
 

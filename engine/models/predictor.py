@@ -52,7 +52,7 @@ class Predictor:
         self._warnings.clear()
         return warnings
 
-    def sweep(
+    def predict_in_windows(
         self, name: str, length: int, windows: Windows, inputs: Callable[[Ints], Ints]
     ) -> Iterator[tuple[slice, Scores]]:
         """Runs the tagger `name` over a sequence, and yields consecutive slices of it with their scores.

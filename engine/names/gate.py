@@ -61,7 +61,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cleared:
+class CheckedExport:
     """The content of an export that `Gate` has checked for leaked names."""
 
     data: bytes
@@ -119,23 +119,25 @@ class Gate:
 
     def file_stem(self, stem: str) -> str:
         """Returns a file stem with its real names replaced. The result always passes `check_name`."""
-        stem = self._name_matcher.in_file_name(stem)
+        stem = self._name_matcher.replace_in_file_name(stem)
         # If names were run together, replacing one can expose another. Cut those out too.
         while spans := LeakSearch(self._name_matcher).spans_in_file_name(stem):
             stem = f"{stem[: spans[0][0]]}-{stem[spans[0][1] :]}"
         return stem
 
-    def title(self, text: str) -> str:
+    def pseudonymise_title(self, text: str) -> str:
         """Returns the title with its real names replaced by pseudonyms."""
         return self._name_matcher.replace_in_title(text)
 
-    def export(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
+    def export(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> CheckedExport:
         """Checks and writes an export, in the format given by the extension of `path`."""
-        cleared = self.clear(project, path, options)
-        self.save(cleared, path)
-        return cleared
+        checked = self.build_and_check(project, path, options)
+        self.save(checked, path)
+        return checked
 
-    def clear(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
+    def build_and_check(
+        self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS
+    ) -> CheckedExport:
         """Builds and checks an export without writing it. Pass the result to `save`."""
         refuse_to_overwrite_input(path, filter(None, [options.template]))
         with errors_prefixed_with(path):
@@ -143,11 +145,13 @@ class Gate:
         extension = known_extension(path.suffix, path)
         return self._build_and_check_export(project, extension, options, path, path)
 
-    def stream(self, project: Project, extension: str, options: ExportOptions, name: str) -> Cleared:
+    def build_for_stdout(
+        self, project: Project, extension: str, options: ExportOptions, name: str
+    ) -> CheckedExport:
         """Builds and checks an export for standard output. `name` identifies the input in error messages."""
         return self._build_and_check_export(project, known_extension(extension), options, None, name)
 
-    def export_quotes(self, sources: Iterable[Source], path: Path, options: ExportOptions) -> Cleared:
+    def export_quotes(self, sources: Iterable[Source], path: Path, options: ExportOptions) -> CheckedExport:
         """Writes one table of the commented passages of several transcripts."""
         options = replace(options, quotes=True)
         named = [source._replace(name=self.file_stem(source.name)) for source in sources]
@@ -172,10 +176,10 @@ class Gate:
             shaped = replace(self._pseudonymised_options(options, path, search), gathered=tuple(quotes))
             data = to_bytes(Transcript(()), path.suffix, shaped)
         self._check_for_leaks(search, extract_passages(data, path.suffix.lower()), path)
-        self.save(cleared := Cleared(data, undecided, quotes=len(quotes)), path)
-        return cleared
+        self.save(checked := CheckedExport(data, undecided, quotes=len(quotes)), path)
+        return checked
 
-    def quote(self, source: Source, start: Position, end: Position, form: str) -> Cleared:
+    def quote(self, source: Source, start: Position, end: Position, form: str) -> CheckedExport:
         """Returns a passage for the clipboard, in UTF-8, with each turn filled into the template `form`."""
         real, features, file = source.transcript, source.features, self.file_stem(source.name)
         undecided = self._check_undecided(
@@ -193,7 +197,7 @@ class Gate:
         for text in (form, file):
             search.allow_label(text)
         self._check_for_leaks(search, extract_passages(data, ".txt"), "The quote")
-        return Cleared(data, undecided)
+        return CheckedExport(data, undecided)
 
     def export_clip(self, sound: bytes, source: Source, span: tuple[float, float], path: Path) -> None:
         """Writes an audio clip. Raises `NameFound` if a listed name is spoken within `span` (in seconds)."""
@@ -202,22 +206,22 @@ class Gate:
             spoken = search.leaks_in_clip(source.transcript, source.features, *span)
             _raise_if_leaked(
                 [
-                    *search.in_file_name(path.stem),
+                    *search.leaks_in_file_name(path.stem),
                     *search.leaks_in_passages([audio_tags_passage(sound)]),
                     *spoken,
                 ],
                 path,
             )
-        self.save(Cleared(sound), path)
+        self.save(CheckedExport(sound), path)
 
     def check_name(self, path: Path) -> None:
         """Raises `NameFound` if the file name contains a listed name. Call it before any slow work."""
         self._check_file_name(LeakSearch(self._name_matcher), path)
 
-    def save(self, cleared: Cleared, path: Path) -> None:
+    def save(self, checked: CheckedExport, path: Path) -> None:
         """Writes checked content atomically. Where possible, the temporary file is not put beside `path`."""
         with atomic_save(path, drafts=self._temporary_folder()) as file:
-            file.write(cleared.data)
+            file.write(checked.data)
 
     def _temporary_folder(self) -> Path | None:
         """Returns the folder for temporary files: `drafts`, or else the system's if pseudonyms are on."""
@@ -231,7 +235,7 @@ class Gate:
 
     def _build_and_check_export(
         self, project: Project, extension: str, options: ExportOptions, path: Path | None, output: Path | str
-    ) -> Cleared:
+    ) -> CheckedExport:
         timed = with_typed_times(project.transcript, project.asr_result)
         real = replace(timed, title=options.title or timed.title)
         if extension != ".docx":
@@ -267,7 +271,7 @@ class Gate:
             data = with_record(
                 data, project, options.features, _pseudonyms_used(real, transcript) if self.is_on else ()
             )
-        return Cleared(data, undecided, notice)
+        return CheckedExport(data, undecided, notice)
 
     def _pseudonymised_transcript(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
         return pseudonymise(transcript, self._name_matcher, features) if self.is_on else transcript
@@ -290,8 +294,8 @@ class Gate:
         for text in (options.title or "", *astuple(options.details or Details())):
             search.allow_label(text)
         details = options.details and Details(
-            self.title(options.details.date),
-            self.title(options.details.place),
+            self.pseudonymise_title(options.details.date),
+            self.pseudonymise_title(options.details.place),
             self._name_matcher.replace_in_speaker_label(options.details.participants),
         )
 
@@ -303,7 +307,7 @@ class Gate:
         # Use the output's file name as the fallback title, and never the input's. An input name such as
         # "AReyesFinal" can hide a real name in a form that the list doesn't match.
         name = path.stem if path and path.suffix.lower() == ".docx" else None
-        title = options.title and self.title(options.title)
+        title = options.title and self.pseudonymise_title(options.title)
         search.allow_label(name or "")
         return replace(options, title=title, details=details, name=name, adapt_template=adapt_template)
 
@@ -322,7 +326,7 @@ class Gate:
 
     def _check_file_name(self, search: LeakSearch, path: Path) -> None:
         if self.is_on:
-            _raise_if_leaked(search.in_file_name(path.stem), path)
+            _raise_if_leaked(search.leaks_in_file_name(path.stem), path)
 
     def _check_for_leaks(self, search: LeakSearch, found: Iterable[Passage], output: Path | str) -> None:
         if self.is_on:

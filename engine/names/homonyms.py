@@ -7,8 +7,8 @@ import regex
 from engine.names.grammar import follows_title, grammar_of, language_near, word_before
 from engine.names.spellings import Affix, folded
 from engine.names.vocabulary import dictionary_of, has_noun_case_ending, ordinary_word_rate, word_counts
-from engine.text.records import ENGLISH, RECORDED, conventions_of
-from engine.text.usage import OPENS, WordUse, english_usage, is_in_all_caps_run, word_uses_in
+from engine.text.records import BUNDLED_LANGUAGE_CODES, ENGLISH, conventions_of
+from engine.text.usage import SENTENCE_START, WordUse, english_usage, is_in_all_caps_run, word_uses_in
 
 REPLACE_THRESHOLD = 0.25
 """A word is replaced if its probability of being the name is at least this.
@@ -172,7 +172,7 @@ def inflected_name_probability(
         # everyday word: it is all that separates the name Ali from the word for "on".
         differs = word[-1] != name[-1] and _ARABIC.match(word)
         return UNLIKELY if differs and _is_everyday_word(word, "ar") else 1.0
-    if affix.language not in RECORDED:
+    if affix.language not in BUNDLED_LANGUAGE_CODES:
         return _other_script_probability(word, name, affix) if len(name) >= _SHORTEST_STEM else 0.0
     counts = word_counts(word, language)
     if affix.language != language and affix.written != "s":
@@ -237,7 +237,7 @@ def _name_probability_by_bayes(text: str, start: int, end: int, language: str, s
         # The match is only part of a word, as in CamelCase, so there is no context to judge by.
         return 1.0
     use = uses[index]._replace(form=text[start:end])
-    if use.is_capitalised and use.mark != OPENS and not is_in_all_caps_run(uses, index):
+    if use.is_capitalised and use.mark != SENTENCE_START and not is_in_all_caps_run(uses, index):
         has_noun_capitals = conventions_of(language).capital_nouns
         return _name_probability_among_nouns(text, start, end, language) if has_noun_capitals else 1.0
     is_lower = use.form.islower() and has_capitals_nearby(text, start)
@@ -263,8 +263,10 @@ def _context_likelihood_ratio(uses: list[WordUse], index: int, punctuated: bool)
     """Returns how much likelier the neighbouring words are if this word is a name than if it is not."""
     usage = english_usage()
     before, after = usage.neighbours(uses, index, punctuated)
-    is_unlike = before in _ARTICLES or (after in _SUBJECTS and (punctuated or uses[index].mark == OPENS))
-    return usage.fit(uses, index, punctuated) * (_NON_PERSON_PENALTY if is_unlike else 1.0)
+    is_unlike = before in _ARTICLES or (
+        after in _SUBJECTS and (punctuated or uses[index].mark == SENTENCE_START)
+    )
+    return usage.name_likelihood_ratio(uses, index, punctuated) * (_NON_PERSON_PENALTY if is_unlike else 1.0)
 
 
 def _name_probability_among_nouns(text: str, start: int, end: int, language: str) -> float:

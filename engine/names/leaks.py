@@ -73,7 +73,7 @@ class LeakSearch:
         """Records the listed names that rightly stay in a title or label, given its original `text`."""
         self._allow_kept_mentions(text, self._names.title_mentions(text))
 
-    def in_file_name(self, stem: str) -> list[Leak]:
+    def leaks_in_file_name(self, stem: str) -> list[Leak]:
         """Returns a `Leak` for each listed name in a file's stem."""
         return [Leak(stem[start:end], "the file's name") for start, end in self.spans_in_file_name(stem)]
 

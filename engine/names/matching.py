@@ -142,7 +142,7 @@ class NameMatcher:
     def replace_in_speaker_label(self, text: str) -> str:
         return _replace_mentions(text, self.label_mentions(text))
 
-    def in_file_name(self, stem: str) -> str:
+    def replace_in_file_name(self, stem: str) -> str:
         """Returns the file stem with its names replaced by pseudonyms that are safe in a file name."""
         result = _replace_mentions(stem, self.file_name_mentions(stem), keeps_endings=False)
         return stem if result == stem else _NOT_IN_FILE_NAME.sub("-", result)

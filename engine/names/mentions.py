@@ -84,7 +84,7 @@ def _map_to_stored_text(mention: Mention, view: View, names: NameMatcher) -> Men
     If the mention is part of a suggested replacement, it is widened to cover the whole replacement.
     """
     start, end = view.source_span(mention.start, mention.end)
-    low, high = view.stretch(start, end)
+    low, high = view.view_range(start, end)
     before, after = view.text[low : mention.start], view.text[mention.end : high]
     pseudonym = mention.pseudonym and names.replace_in_title(
         before

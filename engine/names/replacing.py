@@ -165,7 +165,7 @@ class _BlockRewriter:
                 # Pseudonymise the proposed text too, because a project saves even rejected suggestions.
                 yield replace(item, start=start, proposed=names.replace_in_title(item.proposed))
             elif first == last:
-                yield item.at(start, item.state)
+                yield item.with_start_and_state(start, item.state)
             elif item.feature.rewords and item.original in item.proposed and start < end:
                 # The suggestion adds words beside a name. Keep it, unless the pseudonym already includes
                 # those words.
@@ -231,7 +231,7 @@ def _with_suggestions_applied(turn: Turn, features: Set[Feature]) -> Turn:
             turn, blocks=(_REMOVED_BACKCHANNEL if is_murmur else _REMOVED_TURN,) * len(whole.comments)
         )
     view = render(whole, features)
-    place = view.place
+    place = view.view_offset
     shown = Block(
         view.text,
         words=tuple(replace(word, start=place(word.start), end=place(word.end)) for word in whole.words),

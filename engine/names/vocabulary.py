@@ -14,7 +14,7 @@ from engine.text.language import lower_nfc
 from engine.text.usage import WORDS, english_usage
 from resources import resource
 
-COUNTED = ("de", "es", "fr", "it", "nl", "pt")
+LANGUAGES_WITH_COUNTS = ("de", "es", "fr", "it", "nl", "pt")
 """The languages, other than English, that have corpus counts."""
 
 
@@ -42,7 +42,7 @@ def counts_file(language: str) -> Path:
 
 
 def word_counts(word: str, language: str) -> Counts:
-    if language not in COUNTED:
+    if language not in LANGUAGES_WITH_COUNTS:
         counts = english_usage().counts(word.lower())
         return Counts(counts.word, 0, counts.name)
     return Counts(*map(int, _load_count_rows(language).get(folded(word), "").split()))

@@ -114,7 +114,7 @@ class _LetterDraft:
             if first == stop or kind_of(word) is WordKind.FOREIGN:
                 continue
             gap = gap_after(word, text[end:gap_end], ENGLISH)
-            if gap.open and gap.mark is Mark.NONE:
+            if gap.is_editable and gap.mark is Mark.NONE:
                 self._insertion_offsets[stop - 1] = end + gap.at
                 self._allowed[Feature.PERIODS][stop - 1] = self._allowed[Feature.COMMAS][stop - 1] = True
             picked = request.split_hashtags and word.startswith("#")

@@ -78,7 +78,7 @@ class EngineFolder:
     def for_language(self, code: str) -> "EngineFolder":
         return self.others.get(code, self)
 
-    def lacking(self, codes: Sequence[str]) -> frozenset[Feature]:
+    def unsupported_features(self, codes: Sequence[str]) -> frozenset[Feature]:
         """Returns the features that the engine supports in none of these languages."""
         manifests = (self.for_language(code).manifest for code in codes)
         features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)

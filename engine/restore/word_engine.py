@@ -100,7 +100,7 @@ class WordEngine:
             # Only the English tagger knows enough names to tell them from stray capitals.
             reliable_cases = cases if language.code == ENGLISH.code else None
             words.trust = judge_existing_marks(
-                words.evidence, words.open, marks, reliable_cases, speech.marks_by
+                words.evidence, words.has_editable_gap, marks, reliable_cases, speech.marks_by
             )
             yield Proposal(share, judged=words.trust.verdict)
 

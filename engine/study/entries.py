@@ -66,7 +66,7 @@ class Entry:
             project = Project(Transcript(()), Transcript(()))
         else:
             project = open_files([study.folder / name for name in self.file.split(NAME_SEPARATOR)])
-        transcript, features = study.in_language(project.transcript), study.preset.features
+        transcript, features = study.with_default_language(project.transcript), study.preset.features
         return replace(
             project, transcript=transcript, audio=audio, features=features | project.transcript.features
         ), ABSENT

@@ -74,7 +74,7 @@ class ExportRecord:
     """
 
     def __init__(self, study: Study) -> None:
-        self._path = study.own / "exports.json"
+        self._path = study.data_folder / "exports.json"
 
     def read(self) -> dict[str, ExportNote]:
         try:

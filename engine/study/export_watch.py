@@ -195,7 +195,7 @@ def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) ->
     search = LeakSearch(_name_matcher(gate.pseudonyms or ()))
     if made_from:
         search.allow_speech(made_from.transcript, made_from.features)
-    leaks = search.in_file_name(path.stem if path.suffix[1:].isalnum() else path.name)
+    leaks = search.leaks_in_file_name(path.stem if path.suffix[1:].isalnum() else path.name)
     if not leaks and path.suffix.lower() in _SEARCHED_EXTENSIONS and path.is_file():
         try:
             data = path.read_bytes()
@@ -219,7 +219,7 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
     found += find_candidates_in_heading(project.transcript, gate.pseudonyms, options, stem)
     undecided: dict[str, Candidate] = {}
     for candidate in found:
-        if candidate.open:
+        if candidate.undecided_count:
             undecided.setdefault(short_hash(case_insensitive_name(candidate.name)), candidate)
     return undecided
 

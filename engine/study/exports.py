@@ -126,7 +126,7 @@ class Exports:
             self._up_to_date.add(path)
             return
         try:
-            cleared = gate.clear(project, path, options)
+            checked = gate.build_and_check(project, path, options)
         except HeldBack:
             undecided = undecided_names(self._study, entry, project, gate).keys()
             if not (anyway or undecided <= set(note.allowed)):
@@ -134,12 +134,12 @@ class Exports:
                     path, structs.replace(note, holding=Holding.UNDECIDED), row_notes
                 )
                 raise
-            cleared = gate.allowing_undecided().clear(project, path, options)
+            checked = gate.allowing_undecided().build_and_check(project, path, options)
             note = structs.replace(note, allowed=tuple(sorted(undecided)))
         with self._record.locked():
             # Save the note before the export. Otherwise a crash in between would leave an export that Stet
             # doesn't recognise as its own.
-            written = checksum(cleared.data)
+            written = checksum(checked.data)
             note = structs.replace(note, checksum=written, previous=file_checksum(path) or "", recipe=recipe)
             self._record_export_and_delete_older(
                 path,
@@ -147,7 +147,7 @@ class Exports:
                 row_notes,
             )
             make_folder(path.parent)
-            gate.save(cleared, path)
+            gate.save(checked, path)
         self._files[key] = path
         self._up_to_date.add(path)
 

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from engine.audio.files import EXTENSIONS
 from engine.errors import StetError
 from engine.storage.atomic import fit_file_name, read_error
-from engine.study.study import OWN_FOLDER, Study, is_exports_folder
+from engine.study.study import DATA_FOLDER, Study, is_exports_folder
 
 MOST_FILES = 10_000
 MAX_DEPTH = 3
@@ -63,7 +63,7 @@ def scan_study(study: Study) -> FolderScan:
     try:
         _scan_folder(study, found, study.prefix, 0)
     except OSError as error:
-        raise read_error(study.opened, error) from error
+        raise read_error(study.opened_folder, error) from error
     return found
 
 
@@ -85,12 +85,12 @@ def fit_path_name(name: str, ending: str) -> str:
 def _scan_folder(study: Study, found: FolderScan, prefix: str, depth: int) -> None:
     with os.scandir(study.folder / prefix) as listing:
         items = [item for item in listing if not SYSTEM_FILE_NAME.fullmatch(item.name)]
-    if depth and any(item.name == OWN_FOLDER for item in items):
+    if depth and any(item.name == DATA_FOLDER for item in items):
         found.unused[prefix] = "it is a study of its own"
         return
     for item in items:
         name = prefix + item.name
-        if not prefix and (name == OWN_FOLDER or is_exports_folder(study.folder, name)):
+        if not prefix and (name == DATA_FOLDER or is_exports_folder(study.folder, name)):
             continue
         is_folder = item.is_dir(follow_symlinks=False)
         shown = _printable_file_name(name) + ("/" if is_folder else "")
@@ -108,7 +108,7 @@ def _scan_folder(study: Study, found: FolderScan, prefix: str, depth: int) -> No
                 found.unused[shown] = f"it can't be read: {(error.strerror or str(error)).lower()}"
         if len(found.stamps) + len(found.unused) > MOST_FILES:
             raise StetError(
-                f"{study.opened}: a study can have {MOST_FILES:,} files at most; choose a folder in it"
+                f"{study.opened_folder}: a study can have {MOST_FILES:,} files at most; choose a folder in it"
             )
 
 

@@ -218,7 +218,7 @@ def _is_system_error(error: BaseException | None) -> bool:
 
 
 def index_path(study: Study) -> Path:
-    key = hashlib.sha256(os.fsencode(os.path.realpath(study.opened))).hexdigest()[:20]
+    key = hashlib.sha256(os.fsencode(os.path.realpath(study.opened_folder))).hexdigest()[:20]
     # The index holds the user's text, so it is kept in the state folder, apart from the model cache.
     return user_state_path("Stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
 

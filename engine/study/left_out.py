@@ -25,12 +25,12 @@ def included_entries(study: Study, entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry not in left_out]
 
 
-def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
+def toggle_left_out(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
     """Toggles whether `entry` is left out of the study."""
     _store_left_out(study, entries, entry)
 
 
-def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
+def update_left_out_after_renames(study: Study, entries: Sequence[Entry]) -> None:
     """Updates the stored paths and identities of left-out rows after their files were renamed or edited."""
     _store_left_out(study, entries, None)
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from engine.names.matching import Pseudonym
     from engine.storage.lists import ListFile
 
-OWN_FOLDER, EXPORTS = "Stet study", "Exports"
+DATA_FOLDER, EXPORTS = "Stet study", "Exports"
 """The names of a study's subfolders for Stet's own files and for exports."""
 
 
@@ -57,21 +57,21 @@ class Study:
         if not os.path.isdir(folder):  # noqa: PTH112
             raise StetError(f"{folder}: there is no such folder")
         absolute = Path(os.path.abspath(folder))  # noqa: PTH100
-        self.folder, self.opened = _enclosing_study(absolute) or (absolute, absolute)
+        self.folder, self.opened_folder = _enclosing_study(absolute) or (absolute, absolute)
         """The study's root folder, and the folder that was opened: the root or one of its subfolders."""
-        self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
+        self.prefix = "".join(f"{part}/" for part in self.opened_folder.relative_to(self.folder).parts)
         """The opened subfolder's path within the study, such as "wave 1/". It is "" for the whole study."""
-        self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
+        self.data_folder, self.exports = self.folder / DATA_FOLDER, self.folder / EXPORTS
         self.lists = Lists(
-            self.own / "glossary - REAL NAMES.txt",
-            self.own / "replacements.txt",
-            self.own / "pseudonyms - REAL NAMES.txt",
+            self.data_folder / "glossary - REAL NAMES.txt",
+            self.data_folder / "replacements.txt",
+            self.data_folder / "pseudonyms - REAL NAMES.txt",
         )
-        self.learnt = self.own / "engine - REAL NAMES"
+        self.adapted_engine_folder = self.data_folder / "engine - REAL NAMES"
         """The folder of the restoration engine that was adapted to this study."""
-        self.voices = self.own / "voices - PERSONAL DATA.json"
-        self.set_aside = self.own / "taken out of Exports - REAL NAMES"
-        self.is_new = not any(_has_files(it) for it in (self.own, self.exports))
+        self.voices = self.data_folder / "voices - PERSONAL DATA.json"
+        self.set_aside = self.data_folder / "taken out of Exports - REAL NAMES"
+        self.is_new = not any(_has_files(it) for it in (self.data_folder, self.exports))
         self.settings = self._settings_file(must_exist=not self.is_new)
         if self.settings.fault and not may_be_faulty:
             raise self.settings.fault
@@ -85,10 +85,10 @@ class Study:
         found = _enclosing_study(Path(os.path.abspath(path)))  # noqa: PTH100
         return found[0] if found else None
 
-    def mark(self, settings: Mapping[Setting[Any], object] = {}) -> None:
+    def initialise_if_new(self, settings: Mapping[Setting[Any], object] = {}) -> None:
         """If the study is new, creates its settings and pseudonym list, which mark the folder as a study."""
         if self.is_new:
-            refuse_among_exports(self.own)
+            refuse_path_in_exports_folder(self.data_folder)
             self.settings.update(settings)
             self.is_new = False
             self.create_pseudonym_list()
@@ -118,19 +118,19 @@ class Study:
 
     @property
     def has_adapted_engine(self) -> bool:
-        return (self.learnt / "engine.json").is_file()
+        return (self.adapted_engine_folder / "engine.json").is_file()
 
     def engine_for(self, chosen: str) -> str:
         """Returns the engine to use: `chosen`, or the study's adapted engine in place of the default one."""
-        return str(self.learnt) if chosen == DEFAULT and self.has_adapted_engine else chosen
+        return str(self.adapted_engine_folder) if chosen == DEFAULT and self.has_adapted_engine else chosen
 
-    def forget(self) -> None:
+    def delete_adapted_engine(self) -> None:
         """Deletes the engine that was adapted to this study."""
         try:
-            if self.learnt.exists():
-                shutil.rmtree(self.learnt)
+            if self.adapted_engine_folder.exists():
+                shutil.rmtree(self.adapted_engine_folder)
         except OSError as error:
-            raise save_error(self.learnt, error) from error
+            raise save_error(self.adapted_engine_folder, error) from error
 
     def create_pseudonym_list(self) -> None:
         """Creates an empty pseudonym list. A study needs one, because a missing list is treated as lost."""
@@ -143,7 +143,7 @@ class Study:
 
         return ListFile(PSEUDONYMS, self.lists.pseudonyms)
 
-    def in_language(self, transcript: Transcript) -> Transcript:
+    def with_default_language(self, transcript: Transcript) -> Transcript:
         """Returns the transcript with the study's language, unless it has a language already."""
         return replace(transcript, language=transcript.language or self.language)
 
@@ -173,7 +173,7 @@ class Study:
         for study in studies:
             study.reload()
         if not any(study.settings[HIDES_NAMES] for study in studies):
-            return Gate(drafts=self.own)
+            return Gate(drafts=self.data_folder)
         listed: dict[str, Pseudonym] = {}
         for study in studies:
             file = study.pseudonym_list
@@ -185,7 +185,7 @@ class Study:
             for entry in file.read(must_exist=study.settings[HIDES_NAMES]).entries:
                 if listed.setdefault(file.kind.key(entry), entry).is_kept:
                     listed[file.kind.key(entry)] = entry
-        return Gate(tuple(listed.values()), holds_undecided=True, drafts=self.own)
+        return Gate(tuple(listed.values()), holds_undecided=True, drafts=self.data_folder)
 
     def notices(self) -> list[str]:
         """Returns warnings about the study's word lists, for example that a sync left a conflicting copy."""
@@ -207,7 +207,7 @@ class Study:
 
     def _settings_file(self, *, must_exist: bool) -> SettingsFile:
         return _StudySettings(
-            self.own / "settings.json",
+            self.data_folder / "settings.json",
             strict=True,
             must_exist=must_exist,
             declared=(*DECLARED, *SETTINGS.values()),
@@ -222,7 +222,7 @@ def with_study_folders(stem: str, path: Path | None) -> str:
     return " - ".join((*path.absolute().parent.parts[len(study.parts) :], stem))
 
 
-def refuse_among_exports(path: Path) -> None:
+def refuse_path_in_exports_folder(path: Path) -> None:
     """Raises StetError if `path` is inside a study's Exports folder.
 
     Call it before saving a file that holds real names, because users share that folder with others.
@@ -248,7 +248,7 @@ def _has_files(folder: Path) -> bool:
 
 
 def _is_study(folder: Path) -> bool:
-    return os.path.isdir(folder / OWN_FOLDER)  # noqa: PTH112
+    return os.path.isdir(folder / DATA_FOLDER)  # noqa: PTH112
 
 
 def _enclosing_study(path: Path) -> tuple[Path, Path] | None:

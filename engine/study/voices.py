@@ -17,7 +17,7 @@ from engine.study.entries import Entry
 from engine.study.study import Study
 from engine.study.summary import short_hash
 from engine.transcript.editing.name_proposals import with_name_proposals
-from engine.transcript.editing.speakers import NUMBERED
+from engine.transcript.editing.speakers import PLACEHOLDER_NAME
 from engine.transcript.model import Transcript
 from engine.transcript.speaker_embeddings import EncoderName
 
@@ -63,7 +63,7 @@ class StudyVoices:
         named = [
             KnownVoice(name, recording, encoder, tuple(np.round(profile.embedding.tolist(), 4).tolist()))
             for name, profile in _profiles(project).items()
-            if not NUMBERED.fullmatch(name)
+            if not PLACEHOLDER_NAME.fullmatch(name)
         ]
         with _lock:
             stored = self._read()
@@ -95,7 +95,7 @@ class StudyVoices:
         proposals = recognise_voices(_profiles(project), known) if known else {}
         return with_name_proposals(project.transcript, proposals, {voice.name for voice in known})
 
-    def forget(self, entries: Sequence[Entry]) -> None:
+    def forget_all_voices(self, entries: Sequence[Entry]) -> None:
         """Deletes every known voice. Only a speaker who is named after this is remembered again."""
         with _lock:
             stored = self._read()
@@ -141,7 +141,7 @@ def recognise_voices(profiles: Mapping[str, VoiceProfile], known: Iterable[Known
         (similarity, speaker, voice.name)
         for voice in known
         for speaker, profile in profiles.items()
-        if NUMBERED.fullmatch(speaker)
+        if PLACEHOLDER_NAME.fullmatch(speaker)
         and (similarity := float(profile.embedding @ voice.embedding)) >= LEAST_SIMILARITY[voice.encoder]
     ]
     names: dict[str, str] = {}
@@ -162,4 +162,4 @@ def _profiles(project: Project) -> dict[str, VoiceProfile]:
 def _given_names(entry: Entry) -> set[str]:
     """The names of a row's speakers, without placeholders. It is empty if no recording was processed."""
     speakers = entry.summary.speakers if entry.summary.fingerprint else ()
-    return {name for name in speakers if not NUMBERED.fullmatch(name)}
+    return {name for name in speakers if not PLACEHOLDER_NAME.fullmatch(name)}

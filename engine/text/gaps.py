@@ -17,7 +17,7 @@ class Gap:
     mark: Mark
     at: int
     """The offset in the gap at which the mark stands, or would be inserted."""
-    open: bool
+    is_editable: bool
     """Whether a punctuation model may add, change or remove the mark in this gap.
 
     True if the gap has only a plain comma, period or question mark, or has no mark but room for one.
@@ -29,7 +29,7 @@ class Gap:
     trails_off: bool = False
     """Whether the gap has an ellipsis or a dash."""
     is_ellipsis: bool = False
-    dotted: bool = False
+    starts_with_abbreviation_dot: bool = False
     """Whether the gap begins with an abbreviation's dot, which does not count as a mark."""
     lacks_space: bool = False
     """Whether the mark is the gap's only content, with no space after it, as in "left,sadly"."""
@@ -61,25 +61,31 @@ def gap_after(word: str, between: str, language: Language) -> Gap:
 
 
 @lru_cache(maxsize=1 << 12)
-def read_gap(between: str, dotted: bool = False) -> Gap:
-    """Parses the text between two words. `dotted` means that it starts with an abbreviation's dot."""
+def read_gap(between: str, has_dot: bool = False) -> Gap:
+    """Parses the text between two words. `has_dot` means that it starts with an abbreviation's dot."""
     plain = blank_annotations(between, "_")
-    found = _MARKS.search(plain, int(dotted))
+    found = _MARKS.search(plain, int(has_dot))
     if found is None:
-        at = closers.end() if (closers := _BEFORE_NEW_MARK.match(plain, int(dotted))) else 0
+        at = closers.end() if (closers := _BEFORE_NEW_MARK.match(plain, int(has_dot))) else 0
         has_room = _AFTER_NEW_MARK.match(between, at) is not None
         quotes = any(sign in plain[at:] for sign in "\"“‘„«»'(•>-")
-        return Gap(Mark.NONE, at, open=has_room, allows_capital=dotted or quotes, dotted=dotted)
+        return Gap(
+            Mark.NONE,
+            at,
+            is_editable=has_room,
+            allows_capital=has_dot or quotes,
+            starts_with_abbreviation_dot=has_dot,
+        )
     punctuation, rest = found[0], plain[found.end() :]
     if "?" not in punctuation and regex.search(r"\.\.|[…—–-]", punctuation):
         return Gap(
             Mark.COMMA,
             found.start(),
-            open=False,
+            is_editable=False,
             allows_capital=True,
             trails_off=True,
             is_ellipsis="." in between or "…" in between,
-            dotted=dotted,
+            starts_with_abbreviation_dot=has_dot,
         )
     mark = Mark.of(punctuation)
     quoted = any(sign in rest for sign in "\"”’'“‘)«»")
@@ -90,9 +96,9 @@ def read_gap(between: str, dotted: bool = False) -> Gap:
     return Gap(
         mark,
         found.start(),
-        open=punctuation == mark.sign and not quoted and not _MARKS.search(rest),
+        is_editable=punctuation == mark.sign and not quoted and not _MARKS.search(rest),
         needs_capital=needs_capital,
         allows_capital=not needs_capital and (quoted or punctuation != ","),
-        dotted=dotted,
-        lacks_space=not rest and found.start() == dotted and punctuation[-1] in ".,?!;:",
+        starts_with_abbreviation_dot=has_dot,
+        lacks_space=not rest and found.start() == has_dot and punctuation[-1] in ".,?!;:",
     )

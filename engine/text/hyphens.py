@@ -39,7 +39,7 @@ def may_be_noun(spelling: str) -> bool:
     return spelling.partition("'")[0] not in ENGLISH.function_words and not ENGLISH.is_filler(spelling)
 
 
-def compounds_opening(spellings: Sequence[str]) -> Iterator[tuple[int, Shares]]:
+def compounds_at_start(spellings: Sequence[str]) -> Iterator[tuple[int, Shares]]:
     """Yields (word count, hyphenation shares) for each known compound at the start of `spellings`.
 
     The longest compound comes first.

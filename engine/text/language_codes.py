@@ -6,7 +6,7 @@ Babel is imported only when needed, so that working in English never pays its im
 from collections.abc import Sequence
 from contextlib import suppress
 
-from engine.text.records import ENGLISH, RECORDED, conventions_of
+from engine.text.records import BUNDLED_LANGUAGE_CODES, ENGLISH, conventions_of
 
 AUTO = "auto"
 """The value, on the command line and in JSON, that means the language is detected automatically."""
@@ -33,7 +33,7 @@ def language_code(given: str | None) -> str | None:
     given = (given or AUTO).strip().lower()
     if given == AUTO:
         return None
-    if given in RECORDED:
+    if given in BUNDLED_LANGUAGE_CODES:
         return given
     if given == language_name(ENGLISH.code).lower():
         return ENGLISH.code

@@ -24,7 +24,9 @@ def read_language_file(path: Path) -> Language:
 @cache
 def bundled_language(code: str) -> Language | None:
     """The rules and word lists that Stet ships for this ISO 639 code, if any."""
-    return read_language_file(resource("languages", f"{code}.toml")) if code in RECORDED else None
+    return (
+        read_language_file(resource("languages", f"{code}.toml")) if code in BUNDLED_LANGUAGE_CODES else None
+    )
 
 
 @cache
@@ -33,6 +35,6 @@ def conventions_of(code: str) -> Language:
     return bundled_language(code) or Language(code=code)
 
 
-RECORDED = tuple(sorted(path.stem for path in resource("languages").glob("*.toml")))
+BUNDLED_LANGUAGE_CODES = tuple(sorted(path.stem for path in resource("languages").glob("*.toml")))
 """The codes of the languages for which Stet ships rules and word lists."""
 ENGLISH = conventions_of("en")

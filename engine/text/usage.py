@@ -24,7 +24,7 @@ NAMES, WORDS = "<names>", "<words>"
 """The keys of two special rows, which total the neighbour counts of all names and of all uncommon words."""
 _COMMON_NEIGHBOUR_COUNT = 800
 """How many of the commonest words are counted individually as neighbours. Others are grouped by class."""
-OPENS = "."
+SENTENCE_START = "."
 """The value of `WordUse.mark` for a word that may start a sentence."""
 NO_NAMES = frozenset(
     "i im ive id ill ok monday tuesday wednesday thursday friday saturday sunday january february march "
@@ -50,7 +50,7 @@ class WordUse(NamedTuple):
     form: str
     key: str
     mark: str
-    """The punctuation before the word: "", "," or `OPENS`, which means that a sentence may start here."""
+    """The punctuation before the word: "", "," or `SENTENCE_START` if a sentence may start here."""
     possessive: bool
 
     @property
@@ -112,14 +112,14 @@ def _usage_key(form: str) -> str:
 
 def _mark_before_word(last: str, between: str) -> str:
     if not last or "\n" in between:
-        return OPENS
+        return SENTENCE_START
     if between in (".", ". ") and (
         ENGLISH.is_title(last) or (len(last) == 1 and ENGLISH.is_abbreviation(last))
     ):
         return ""
     gap = gap_after(last, between, ENGLISH)
     if gap.needs_capital or gap.allows_capital:
-        return OPENS
+        return SENTENCE_START
     return "," if gap.mark else ""
 
 
@@ -154,12 +154,12 @@ class UsageTable:
         if use.possessive:
             after = "'s"
         elif following is None or (punctuated and following.mark):
-            after = following.mark if following else OPENS
+            after = following.mark if following else SENTENCE_START
         else:
             after = self._word_class(following.key)
         return "<" + before, ">" + after
 
-    def fit(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> float:
+    def name_likelihood_ratio(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> float:
         """Returns how much likelier the context of `uses[index]` is for a name than for the ordinary word."""
         names, words = _parse_neighbour_counts(self.rows[NAMES]), _parse_neighbour_counts(self.rows[WORDS])
         word_neighbours, ratio = _parse_neighbour_counts(self.rows.get(uses[index].key, "")), 1.0

@@ -32,9 +32,9 @@ _OVERLAP_REACH = 60
 
 
 class Pairing(NamedTuple):
-    """Pairs an index range of the text's words (`own`) with one of the recognised words (`heard`)."""
+    """Pairs an index range of the text's words (`text_range`) with one of the recognised words (`heard`)."""
 
-    own: range
+    text_range: range
     heard: range
     is_alike: bool = True
     """Whether the two ranges are spelt similarly enough to count as the same speech."""
@@ -73,7 +73,7 @@ def pair_words(
             [at for at in heard_gap if at not in taken],
         )
         pairings += _pair_by_spelling(text_words, heard, *rest)
-    return sorted(pairings, key=lambda pairing: pairing.own.start)
+    return sorted(pairings, key=lambda pairing: pairing.text_range.start)
 
 
 def _move_matches_into_their_sentences(
@@ -140,7 +140,11 @@ def _pair_by_spelling(
     if len(text_indices) > 2 * len(heard_indices) + _EXTRA_TEXT_WORDS_ALLOWED:
         # Most of these words were not heard at all. Trust only similar spellings next to an exact match.
         ends = (text_indices[0], heard_indices[0]), (text_indices[-1], heard_indices[-1])
-        return [it for it in pairings if it.is_alike and any(a in it.own and b in it.heard for a, b in ends)]
+        return [
+            it
+            for it in pairings
+            if it.is_alike and any(a in it.text_range and b in it.heard for a, b in ends)
+        ]
     return pairings
 
 

@@ -13,7 +13,7 @@ from engine.errors import StetError
 from engine.formats.corpora import CorpusTurn
 from engine.formats.reading import group_meetings, open_files
 from engine.restore.inputs.evidence import ENDS
-from engine.study.study import OWN_FOLDER
+from engine.study.study import DATA_FOLDER
 from engine.text.identification import excerpt_of
 from engine.text.language import Language
 from engine.text.records import ENGLISH, bundled_language
@@ -51,7 +51,9 @@ def read_material(
     """
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
-    paths = sorted(path for path in folder.rglob("[!.~]*") if path.is_file() and OWN_FOLDER not in path.parts)
+    paths = sorted(
+        path for path in folder.rglob("[!.~]*") if path.is_file() and DATA_FOLDER not in path.parts
+    )
     transcripts, unpunctuated_count = list[Transcript](), 0
     for group in group_meetings(paths):
         try:

@@ -13,8 +13,8 @@ from importlib import import_module
 from pathlib import Path
 
 from engine.names.spellings import folded
-from engine.names.vocabulary import COUNTED, Counts, counts_file
-from engine.text.usage import OPENS, WORDS, is_in_all_caps_run, word_uses_in
+from engine.names.vocabulary import LANGUAGES_WITH_COUNTS, Counts, counts_file
+from engine.text.usage import SENTENCE_START, WORDS, is_in_all_caps_run, word_uses_in
 from engine.training.examples.languages import source_sampling_weights
 from engine.training.held_out import corpus_file, training_documents
 
@@ -44,7 +44,7 @@ def _classify_by_capitals(texts: Iterable[str]) -> Iterator[_Occurrence]:
         for index, use in enumerate(uses):
             if use.form.islower():
                 yield use.form, "lower"
-            elif use.mark != OPENS and use.form.isalpha() and not is_in_all_caps_run(uses, index):
+            elif use.mark != SENTENCE_START and use.form.isalpha() and not is_in_all_caps_run(uses, index):
                 yield use.form, "name"
 
 
@@ -70,5 +70,5 @@ def save_counts(counts: dict[str, Counts], path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for code in sys.argv[2:] or COUNTED:
+    for code in sys.argv[2:] or LANGUAGES_WITH_COUNTS:
         save_counts(count_names(Path(sys.argv[1]), code), counts_file(code))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.formats.corpora import CorpusTurn
 from engine.text.records import ENGLISH
-from engine.text.usage import FILE, NAMES, OPENS, WORDS, UsageTable, UseCounts, WordUse, word_uses_in
+from engine.text.usage import FILE, NAMES, SENTENCE_START, WORDS, UsageTable, UseCounts, WordUse, word_uses_in
 from engine.training.held_out import training_documents
 from engine.training.sources import english_source_weights
 
@@ -50,12 +50,12 @@ def _count_word_uses(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
                 word[use.key] += 1
                 if not use.mark and (pair := f"{before.key} {use.key}") in pairs:
                     lower_case_pairs[pair] += 1
-            elif use.mark != OPENS:
+            elif use.mark != SENTENCE_START:
                 name[use.key] += 1
                 place[use.key] += before.key in ("in", "from", "near")
                 thing[use.key] += before.key == "the"
                 person[use.key] += ENGLISH.is_title(before.key)
-                if not use.mark and before.is_capitalised and before.mark != OPENS:
+                if not use.mark and before.is_capitalised and before.mark != SENTENCE_START:
                     pairs[f"{before.key} {use.key}"] += 1
                     if before.key in people or use.key in people:
                         person.update((before.key, use.key))
@@ -88,7 +88,7 @@ def _count_neighbours(corpora: Path, usage: UsageTable) -> dict[str, dict[str, f
 
 def _weighted_row_keys(use: WordUse, counts: UseCounts) -> list[tuple[str, float]]:
     """Returns the keys of the table rows that this use of a word is counted in, each with a weight."""
-    if not use.is_capitalised or (use.mark == OPENS and counts.name_share < 0.1):
+    if not use.is_capitalised or (use.mark == SENTENCE_START and counts.name_share < 0.1):
         word_rows = [(use.key, 1.0)] if counts.word else []
         return [*word_rows, (WORDS, 1.0)] if counts.word < _UNCOMMON_BELOW else word_rows
     if counts.name_share > 0.9 and use.form.istitle():

@@ -59,7 +59,7 @@ class Answer:
         return " ".join((self.before + self.words + self.after).split())
 
 
-def asks_sentence(stop: Stop) -> bool:
+def is_sentence_check(stop: Stop) -> bool:
     """Whether the stop is a sentence check, which asks if the sentence ends or continues there."""
     return stop.check is not None and stop.suggestion.is_mark
 
@@ -76,7 +76,7 @@ def settle(document: Document, stop: Stop, reply: Reply) -> Change:
         return checking.confirm_as_shown(document, stop)
     return (
         checking.continue_sentence(document, stop)
-        if asks_sentence(stop)
+        if is_sentence_check(stop)
         else checking.choose_alternative(document, stop)
     )
 
@@ -86,14 +86,14 @@ def answers(document: Document, stop: Stop) -> list[Answer]:
 
     Each answer is applied to a copy of the document, so the preview is exact.
     """
-    if asks_sentence(stop):
+    if is_sentence_check(stop):
         return [_sentence_answer(document, stop, reply) for reply in _SENTENCE_REPLIES]
     replies = [Reply.KEEP, Reply.CHANGE, *([Reply.ORIGINAL] if rival_edits(document, stop) else [])]
     texts = [_view_after_reply(document, stop, reply)[0].text for reply in replies]
     start, tail = _common_affix_lengths(texts)
     if texts[0] == texts[1]:
         first, last = _source_range_of_stop(stop)
-        start, end = _view_after_reply(document, stop, Reply.KEEP)[0].stretch(first, last)
+        start, end = _view_after_reply(document, stop, Reply.KEEP)[0].view_range(first, last)
         tail = max(len(texts[0]) - end, 0)
     return [
         _answer_with_context(reply, text, start, len(text) - tail)
@@ -112,7 +112,7 @@ def shown_reply(stop: Stop) -> Reply:
 def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
     is_shown = reply is shown_reply(stop)
     view, following = _view_after_reply(document, stop, Reply.KEEP if is_shown else reply)
-    text, start = view.text + following, view.stretch(*_source_range_of_stop(stop))[0]
+    text, start = view.text + following, view.view_range(*_source_range_of_stop(stop))[0]
     end = end_of_match(_WORD_WITH_MARK, text, start)
     return Answer(reply, is_shown, "", text[start:end], text[end : end_of_match(_TWO_WORDS_AFTER, text, end)])
 

@@ -78,7 +78,7 @@ class AsrAlignment:
 
     def _time_matched_words(self, pairing: Pairing) -> None:
         first, last = self.heard[pairing.heard[0]], self.heard[pairing.heard[-1]]
-        self._spread_times_over(pairing.own, [(first.begins, max(last.ends, first.begins))])
+        self._spread_times_over(pairing.text_range, [(first.begins, max(last.ends, first.begins))])
 
     def _time_unrecognised_words(self) -> None:
         """Times the words that the recogniser missed, using the unmatched speech between their neighbours."""
@@ -89,7 +89,7 @@ class AsrAlignment:
             low = before[1] if before else 0.0
             high = max(after[0] if after else self.speech[-1][1], low)
             intervals, letters = (
-                within(unmatched_speech, low, high),
+                clip_intervals(unmatched_speech, low, high),
                 sum(len(self._keys[index]) for index in run),
             )
             intervals = [
@@ -163,7 +163,7 @@ def merge_intervals(intervals: Iterable[Times], pause: float = 0.0) -> list[Time
     return found
 
 
-def within(intervals: Sequence[Times], low: float, high: float) -> list[Times]:
+def clip_intervals(intervals: Sequence[Times], low: float, high: float) -> list[Times]:
     """Clips time intervals to the range from `low` to `high`. They must be sorted and not overlap."""
     first = bisect_right(intervals, low, key=lambda interval: interval[1])
     last = bisect_left(intervals, high, key=lambda interval: interval[0])
@@ -174,7 +174,7 @@ def subtract_intervals(intervals: Sequence[Times], others: Sequence[Times]) -> l
     """Subtracts `others` from the time intervals. Each list must be sorted and have no overlaps."""
     edges = [(0.0, 0.0), *others, (float("inf"), 0.0)]
     between = ((low, high) for (_, low), (high, _) in pairwise(edges) if low < high)
-    return [part for low, high in between for part in within(intervals, low, high)]
+    return [part for low, high in between for part in clip_intervals(intervals, low, high)]
 
 
 def seconds_in(intervals: Iterable[Times]) -> float:

@@ -46,7 +46,7 @@ class AsrResult:
     """The speech regions, including those with no recognised words. Older projects have none."""
 
     @property
-    def reached(self) -> float:
+    def last_word_end(self) -> float:
         """The time at which the last word ends, in seconds. Unfinished recognition resumes from there."""
         return max((word.ends for word in self.words), default=0.0)
 

@@ -131,7 +131,7 @@ def shifted(item: _HasOffset, by: int) -> _HasOffset:
     if not by:
         return item
     if isinstance(item, Suggestion):
-        return item.at(item.start + by, item.state)
+        return item.with_start_and_state(item.start + by, item.state)
     if isinstance(item, TimedWord):
         return TimedWord(item.start + by, item.end + by, item.begins, item.ends, item.confidence)
     if isinstance(item, Cue):

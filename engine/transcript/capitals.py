@@ -58,7 +58,7 @@ def update_capital_after_kept_mark(draft: Draft, place: Place, rejected: Suggest
     if rejected.before_name or (word := _next_word_start(draft, place, rejected.end)) is None:
         return
     upper = rejected.original in SENTENCE_ENDS
-    _set_initial_case(draft, word, rejected.at(rejected.start, State.ACCEPTED), upper=upper)
+    _set_initial_case(draft, word, rejected.with_start_and_state(rejected.start, State.ACCEPTED), upper=upper)
     word = _word_start_at(draft, word.place, word.offset)
     if word.capital and word.capital.state is State.ACCEPTED:
         _store_case_suggestion(draft, word, replace(word.capital, cause=None))
@@ -104,7 +104,7 @@ def _decide_capital_with_its_cause(draft: Draft, word: _WordStart, cause: Sugges
     if (capital.cause.slot is Slot.WORDS or cause.is_removal) and capital.cause is not cause.feature:
         return
     if cause.state is State.ACCEPTED and Feature.CAPITALS in draft.document.features:
-        _store_case_suggestion(draft, word, capital.at(capital.start, State.ACCEPTED))
+        _store_case_suggestion(draft, word, capital.with_start_and_state(capital.start, State.ACCEPTED))
     else:
         # Capitals are switched off, or the cause was not accepted. The user decides the capital separately.
         _store_case_suggestion(draft, word, replace(capital, cause=None))
@@ -127,7 +127,7 @@ def _set_initial_case(draft: Draft, word: _WordStart, mark: Suggestion, *, upper
             rest = replace(
                 capital, original=capital.original[size:], proposed=capital.proposed[size:], cause=None
             )
-            _store_case_suggestion(draft, word, rest.at(rest.start + size, rest.state))
+            _store_case_suggestion(draft, word, rest.with_start_and_state(rest.start + size, rest.state))
         return
     if wanted == letter or (has_cause and mark.state is State.REJECTED):
         _reject_capital(draft, word)
@@ -178,7 +178,9 @@ def _withdraw_capital_caused_by_removal(draft: Draft, word: _WordStart, removal:
 
 def _reject_capital(draft: Draft, word: _WordStart) -> None:
     if word.capital is not None:
-        _store_case_suggestion(draft, word, word.capital.at(word.capital.start, State.REJECTED))
+        _store_case_suggestion(
+            draft, word, word.capital.with_start_and_state(word.capital.start, State.REJECTED)
+        )
 
 
 def _store_case_suggestion(draft: Draft, word: _WordStart, capital: Suggestion) -> None:

@@ -135,8 +135,8 @@ def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bo
 def check_span_in_view(check: Check, view: View) -> tuple[int, int]:
     """Returns the offsets of the checked words, or of their replacement, in the block's shown text."""
     if check.kind is CheckKind.SPEECH:
-        return (view.place(check.start),) * 2
-    return view.stretch(check.start, check.end)
+        return (view.view_offset(check.start),) * 2
+    return view.view_range(check.start, check.end)
 
 
 def highlighted_span_of_check(check: Check, view: View) -> tuple[int, int]:
@@ -167,7 +167,7 @@ def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
     start, end = highlighted_span_of_check(stop.check, view)
     if is_missing_speech_check(stop) or (stop.check.author and stop.check.heard):
         return start, end
-    return start, max(end, view.place(stop.suggestion.end - 1) + 1)
+    return start, max(end, view.view_offset(stop.suggestion.end - 1) + 1)
 
 
 def stop_for_check(document: Document, turn: int, index: int, check: Check) -> Stop:
@@ -365,7 +365,7 @@ def word_at_stop(document: Document, stop: Stop) -> str:
     if item.replaces_words:
         return item.original.strip(" ,")
     spans = (span.start for span in view.spans if span.index in stop.indices)
-    end = next(spans, view.place(item.start))
+    end = next(spans, view.view_offset(item.start))
     if item.feature.slot not in (Slot.MARK, Slot.SPACE) and (rest := _REST_OF_WORD.match(view.text, end)):
         end = rest.end()
     return found[1] if (found := _WORD_BEFORE.match(view.text, 0, end)) else ""

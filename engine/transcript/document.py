@@ -96,10 +96,10 @@ class Document:
         self._turn_languages = self._turn_languages or languages_of(self.transcript).turns
         return conventions_of(self._turn_languages[turn])
 
-    def source(self, position: ViewPosition) -> Position:
+    def source_position(self, position: ViewPosition) -> Position:
         """Converts a position in the shown text to a position in the source text."""
         turn, block, offset = position
-        return Position(turn, block, self.view(turn, block).source(offset))
+        return Position(turn, block, self.view(turn, block).source_offset(offset))
 
     def subscribe(self, subscriber: Subscriber) -> None:
         """Registers `subscriber` to be called with the applied `Change` after each edit, undo and redo."""

@@ -37,7 +37,7 @@ class RestoreIntake:
     def close(self) -> None:
         self._document.unsubscribe(self._track_ancestors)
 
-    def take(self, results: Iterable[BlockResult]) -> None:
+    def apply_results(self, results: Iterable[BlockResult]) -> None:
         """Applies each result to its block, even one that has moved. An edited block's result is dropped."""
         splices = []
         moved: dict[int, Place] | None = None
@@ -57,8 +57,8 @@ class RestoreIntake:
                 taken[id(result.after)] = place
         self._document.apply(Change("Restore", tuple(splices), group=self))
 
-    def missed(self) -> list[tuple[Position, Position]]:
-        """Returns the ranges of the blocks whose results `take` has dropped since the last call."""
+    def pop_dropped_ranges(self) -> list[tuple[Position, Position]]:
+        """Returns the ranges of the blocks whose results `apply_results` has dropped since the last call."""
         stretches: list[tuple[Position, Position]] = []
         previous_was_missed = False
         for turn, index, block in self._document.blocks() if self._missed else ():

@@ -22,7 +22,7 @@ class Position(NamedTuple):
 
 
 class ViewPosition(NamedTuple):
-    """A position in a block's text as the window shows it. `Document.source` converts it to a `Position`."""
+    """A position in a block's text as the window shows it. `Document.source_position` converts it."""
 
     turn: int
     block: int
@@ -132,7 +132,7 @@ class Turn:
     confirmed: tuple[TimeSpan, ...] = ()
     """If the speaker is a guess: the times of the passages whose speaker the user has settled."""
 
-    def is_set_at(self, seconds: float) -> bool:
+    def is_speaker_confirmed_at(self, seconds: float) -> bool:
         """Whether the speaker at this time was given or confirmed, so diarization may not relabel it."""
         return not self.is_guess or any(begins <= seconds <= ends for begins, ends in self.confirmed)
 

@@ -46,7 +46,7 @@ def accept_removal_offer(document: Document, stop: Stop) -> Change:
     start, end = _extend_over_removals(block.text, stop.suggestion, removals)
 
     view = render(block, features)
-    shown_start, shown_end = view.stretch(stop.suggestion.start, stop.suggestion.end)
+    shown_start, shown_end = view.view_range(stop.suggestion.start, stop.suggestion.end)
     starts_sentence = _SENTENCE_START.match(view.text, 0, shown_start) is not None
     sign = _NEXT_WORD_OR_END_MARK.search(view.text, shown_end)
     ends_sentence = sign is not None and not sign[0].isalnum()
@@ -71,7 +71,7 @@ def accept_removal_offer(document: Document, stop: Stop) -> Change:
         # One removal or replacement may contain another, but they must never overlap partly.
         crosses = item.start < start < item.end or item.start < end < item.end
         if item.replaces_words and crosses:
-            draft.put(place, index, item.at(item.start, State.REJECTED))
+            draft.put(place, index, item.with_start_and_state(item.start, State.REJECTED))
     draft.add_or_replace(place, removal)
     if starts_sentence and not ends_sentence:
         capitalise_word_after_removal(draft, place, removal)
@@ -85,7 +85,7 @@ def reject_removal_offer(document: Document, stop: Stop) -> Change:
     for start, end in find_words(offered.original):
         word = replace(offered, start=offered.start + start, original=offered.original[start:end])
         if not _is_already_removed(block, word):
-            draft.add_or_replace(place, word.at(word.start, State.REJECTED))
+            draft.add_or_replace(place, word.with_start_and_state(word.start, State.REJECTED))
     return stop.decision("Keep Words", draft.splices())
 
 

@@ -118,7 +118,7 @@ def _decide_signs_with_their_mark(draft: Draft, sentence: _Sentence) -> list[Sug
             state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
             kept.append(item)
         if state is not item.state:
-            draft.add_or_replace(place, item.at(item.start, state))
+            draft.add_or_replace(place, item.with_start_and_state(item.start, state))
     return kept
 
 

@@ -111,7 +111,7 @@ def decide_all(
             if accepting and shown.cause and shown.cause.slot is words:
                 continue
             if accepts_everything and shown.feature.slot is not words:
-                draft.put(place, index, shown.at(shown.start, state))
+                draft.put(place, index, shown.with_start_and_state(shown.start, state))
             else:
                 _set_suggestion_state(draft, place, index, shown, state)
                 if not accepting and feature is not Feature.COMMAS:
@@ -135,13 +135,13 @@ def revert(document: Document) -> Change:
         draft.drop_checks((turn, index), lambda check: not check.revision)
         for number, item in enumerate(block.suggestions):
             if item.state is not State.REJECTED:
-                draft.put((turn, index), number, item.at(item.start, State.REJECTED))
+                draft.put((turn, index), number, item.with_start_and_state(item.start, State.REJECTED))
     return with_revisions_decided(document, Change("Reject Everything", draft.splices()), State.REJECTED)
 
 
 def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggestion, state: State) -> None:
     old = draft.suggestions(place)[index]
-    new = (shown if state is State.ACCEPTED else old).at(old.start, state)
+    new = (shown if state is State.ACCEPTED else old).with_start_and_state(old.start, state)
     draft.put(place, index, new)
     if new.feature is Feature.BACKCHANNELS:
         _decide_interruption_marks(draft, place[0], state)
@@ -164,7 +164,7 @@ def _decide_interruption_marks(draft: Draft, murmur: int, state: State) -> None:
         for index, item in enumerate(draft.suggestions(place)):
             faces_murmur = (item.start == 0) == (place[0] > murmur)
             if item.feature is item.cause is Feature.BACKCHANNELS and faces_murmur:
-                draft.put(place, index, item.at(item.start, state))
+                draft.put(place, index, item.with_start_and_state(item.start, state))
 
 
 def _reject_hyphen_after(draft: Draft, place: Place, mark: Suggestion) -> None:
@@ -173,7 +173,7 @@ def _reject_hyphen_after(draft: Draft, place: Place, mark: Suggestion) -> None:
     first = bisect_left(suggestions, mark.end, key=lambda item: item.start)
     for index, item in enumerate(suggestions[first : first + 4], first):
         if item.feature is Feature.DASHES and (item.start, item.original) == (mark.end, " "):
-            draft.put(place, index, item.at(item.start, State.REJECTED))
+            draft.put(place, index, item.with_start_and_state(item.start, State.REJECTED))
 
 
 def _reject_paragraph_break_after(draft: Draft, place: Place, mark: int) -> None:
@@ -184,12 +184,12 @@ def _reject_paragraph_break_after(draft: Draft, place: Place, mark: int) -> None
         if any(map(str.isalnum, text[suggestions[mark].end : item.start])):
             return
         if item.feature is Feature.PARAGRAPHS and item.state is State.PENDING:
-            draft.put(place, index, item.at(item.start, State.REJECTED))
+            draft.put(place, index, item.with_start_and_state(item.start, State.REJECTED))
 
 
 def _find_or_add_suggestions(draft: Draft, stop: Stop) -> tuple[int, ...]:
     """Returns the indices of a stop's suggestions. If a check has none, its alternative is added as one."""
-    alternative = stop.suggestion.at(stop.suggestion.start, State.REJECTED)
+    alternative = stop.suggestion.with_start_and_state(stop.suggestion.start, State.REJECTED)
     return stop.indices or (draft.add_or_replace((stop.turn, stop.block), alternative),)
 
 

@@ -34,7 +34,7 @@ def insertion_of_heard_words(block: Block, view: View, check: Check) -> Suggesti
     """Returns a suggestion that replaces a word beside the check with that word plus the heard words."""
     heard = check.heard or OMISSION
     start, end = _neighbouring_word_span(block, check.start)
-    low, high = view.stretch(start, end)
+    low, high = view.view_range(start, end)
     # If the word has a suggested replacement, accepting the insertion rejects it, so use the source word.
     shown = block.text[start:end] if _indices_of_word_changes(block, start, end) else view.text[low:high]
     if start >= check.start:
@@ -52,7 +52,10 @@ def settle_speech_check(document: Document, stop: Stop, state: State) -> Change:
     """Insert the heard words if `state` is accepted, and otherwise record that nothing is missing."""
     draft, place, check = Draft(document), (stop.turn, stop.block), stop.check
     assert check
-    block, insertion = document.block(*place), stop.suggestion.at(stop.suggestion.start, state)
+    block, insertion = (
+        document.block(*place),
+        stop.suggestion.with_start_and_state(stop.suggestion.start, state),
+    )
     draft.drop_checks(place, lambda other: other == check)
     overlapping_changes = _indices_of_word_changes(block, insertion.start, insertion.end)
     if state is State.REJECTED:
@@ -60,7 +63,11 @@ def settle_speech_check(document: Document, stop: Stop, state: State) -> Change:
             draft.add_or_replace(place, insertion)
         return stop.decision("Leave Speech Out", draft.splices())
     for index in (*overlapping_changes, *_suggestions_included_in(block, insertion, check)):
-        draft.put(place, index, block.suggestions[index].at(block.suggestions[index].start, State.REJECTED))
+        draft.put(
+            place,
+            index,
+            block.suggestions[index].with_start_and_state(block.suggestions[index].start, State.REJECTED),
+        )
     draft.add_or_replace(place, insertion)
     (splice,) = draft.splices()
     words = tuple(_extend_time_over_inserted_speech(word, insertion, check) for word in block.words)

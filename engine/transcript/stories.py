@@ -44,7 +44,7 @@ def joined_neighbour(turns: Sequence[Turn], number: int, step: int, features: Se
     return other if is_one_story else None
 
 
-def stories(turns: Sequence[Turn], features: Set[Feature]) -> list[range]:
+def joined_turn_ranges(turns: Sequence[Turn], features: Set[Feature]) -> list[range]:
     """Divides the turns into the runs that are shown as one turn each. Most runs have a single turn."""
     found, first = [], 0
     while first < len(turns):
@@ -57,7 +57,7 @@ def stories(turns: Sequence[Turn], features: Set[Feature]) -> list[range]:
 
 def with_stories_joined(transcript: Transcript, features: Set[Feature]) -> Transcript:
     turns, joined = transcript.turns, []
-    for story in stories(turns, features):
+    for story in joined_turn_ranges(turns, features):
         joined.append(_join_story(turns[story.start : story.stop], features))
     return replace(transcript, turns=tuple(joined))
 

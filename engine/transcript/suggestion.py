@@ -120,7 +120,7 @@ class Suggestion:
             return (self.start, 1, 2) if self.is_opener else (self.start, 0, 1)
         return (self.start, 1, 0 if slot is _MARK else 1)
 
-    def at(self, start: int, state: State) -> "Suggestion":
+    def with_start_and_state(self, start: int, state: State) -> "Suggestion":
         """A copy with this start and state, at a fraction of the cost of `dataclasses.replace`."""
         return Suggestion(
             self.feature,

@@ -75,7 +75,7 @@ def _blank_out_gap(block: Block, low: int, high: int) -> Block:
         elif item.original:
             kept += parts_outside(item, low, high)
         elif not item.proposed.isspace() and not any(removal.masks(item) for removal in removals):
-            kept.append(item.at(low, item.state))
+            kept.append(item.with_start_and_state(low, item.state))
 
     def moved_past_gap(item: _Anchor) -> _Anchor:
         """If the item starts inside the gap, moves its start to the first word after the gap."""

@@ -46,7 +46,7 @@ class View:
     text: str
     spans: tuple[Span, ...]
 
-    def place(self, offset: int) -> int:
+    def view_offset(self, offset: int) -> int:
         """Maps an offset in the block's source text to this view. The result is after any insertion there.
 
         An offset inside replaced words maps to the end of the new words.
@@ -64,29 +64,29 @@ class View:
                 return span.end
         return min(span.start + offset - span.suggestion.start + bisect_right(span.spaces, offset), span.end)
 
-    def stretch(self, start: int, end: int) -> tuple[int, int]:
+    def view_range(self, start: int, end: int) -> tuple[int, int]:
         """Maps a range of the block's source text to this view, including any words that replace it."""
         first, last = (self._rewording_over(offset) for offset in (start, end - 1))
-        low = first.start if first else self.place(start)
-        return low, max(last.end if last else self.place(end - 1) + 1, low)
+        low = first.start if first else self.view_offset(start)
+        return low, max(last.end if last else self.view_offset(end - 1) + 1, low)
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
-        """Map a range of this view to the source text, the reverse of `stretch`.
+        """Map a range of this view to the source text, the reverse of `view_range`.
 
         Removed words at either edge are left out, and replaced words are included whole.
         """
         index = bisect_right(self.spans, start, key=lambda span: span.start) - 1
         first = self.spans[index] if index >= 0 else None
         if first and first.suggestion.feature.rewords and start < first.end:
-            return first.suggestion.start, self.source(end)
-        return self.source(start + 1) - 1, self.source(end)
+            return first.suggestion.start, self.source_offset(end)
+        return self.source_offset(start + 1) - 1, self.source_offset(end)
 
     def _rewording_over(self, offset: int) -> Span | None:
         index = bisect_right(self.spans, offset, key=lambda span: span.suggestion.start) - 1
         span = self.spans[index] if index >= 0 else None
         return span if span and span.suggestion.feature.rewords and offset < span.suggestion.end else None
 
-    def source(self, offset: int) -> int:
+    def source_offset(self, offset: int) -> int:
         """Maps an offset in this view to the block's source text."""
         index = bisect_left(self.spans, offset, key=lambda span: span.start) - 1
         if index < 0:
@@ -162,7 +162,7 @@ def text_if_rejected(block: Block, index: int, features: Set[Feature]) -> str:
         return change.original
     last = bisect_left(block.suggestions, change.end + 1, key=lambda item: item.start)
     masked = (item for item in block.suggestions[index + 1 : last] if change.masks(item))
-    moved = (item.at(item.start - change.start, item.state) for item in masked)
+    moved = (item.with_start_and_state(item.start - change.start, item.state) for item in masked)
     return render(Block(change.original, tuple(moved)), features).text
 
 

@@ -83,7 +83,7 @@ class Diarize(Step):
             return stored
         if by_channel := speakers_from_channels(recording, report):
             return by_channel
-        folder = self.plan.transcriber.find(SEGMENTATION)
+        folder = self.plan.transcriber.find_model_folder(SEGMENTATION)
         encoder = self._cam_plus_plus or BundledEncoder()
         return embed_speakers(recording, folder, encoder, sentence_gaps(project.transcript), report)
 
@@ -99,7 +99,9 @@ class Diarize(Step):
         transcriber, chosen = self.plan.transcriber, os.environ.get(_VOICE_MODEL_VARIABLE)
         try:
             return CamPlusPlus(
-                Path(chosen) if chosen else transcriber.find(VOICE_MODEL) / VOICE_MODEL.files[0].name
+                Path(chosen)
+                if chosen
+                else transcriber.find_model_folder(VOICE_MODEL) / VOICE_MODEL.files[0].name
             )
         except StetError as error:
             transcriber.warn(f"{error}. Stet's built-in model serves, so speakers will be less reliable.")

@@ -83,10 +83,10 @@ def errors_per_100_gaps(engine: str, samples: Sequence[Sample], device: str = "c
 
 def _install_in_study(folder: Path, study: Study) -> None:
     """Copies the engine into the study. The manifest goes last, so a partial copy is never loaded."""
-    study.forget()
+    study.delete_adapted_engine()
     try:
-        study.learnt.mkdir(parents=True, exist_ok=True)
+        study.adapted_engine_folder.mkdir(parents=True, exist_ok=True)
         for path in sorted(folder.iterdir(), key=lambda path: path.name == "engine.json"):
-            shutil.copyfile(path, study.learnt / path.name)
+            shutil.copyfile(path, study.adapted_engine_folder / path.name)
     except OSError as error:
-        raise save_error(study.learnt, error) from error
+        raise save_error(study.adapted_engine_folder, error) from error

@@ -21,20 +21,21 @@ def load_engine(
     device: str = "auto",
     base: Path | None = None,
     language: str = "",
-    find: Callable[[HubModel], Path] = model_folder,
+    find_model_folder: Callable[[HubModel], Path] = model_folder,
 ) -> Pipeline:
     """Loads the bundled engine of that name, or the one in a folder made by `stet train`.
 
     Only the engine for `language` is loaded now. Those for other languages, and the grammar tagger, are
     loaded when a text needs them. `base` is a RoBERTa folder that the user picked. It is used for the first
-    engine if that needs one, and otherwise for the grammar tagger. `find` locates any other pretrained model.
+    engine if that needs one, and otherwise for the grammar tagger. `find_model_folder` locates any other
+    pretrained model.
     """
     folder = EngineFolder.of(name)
 
     def load_language_engine(part: EngineFolder) -> Engine:
         chosen = choose_device(device, recurrent=part.base is None)
         picked = base if part.path == folder.for_language(language).path else None
-        pretrained = picked or (find(part.base) if part.base else None)
+        pretrained = picked or (find_model_folder(part.base) if part.base else None)
         with explain_engine_file_errors(part.path):
             if isinstance(part.manifest, PaperManifest):
                 return PaperEngine(part.path, part.manifest.order, chosen)
@@ -43,7 +44,7 @@ def load_engine(
     @cache
     def load_grammar() -> GrammarTagger:
         is_picked = base and folder.for_language(language).base in (None, ROBERTA_BASE)
-        pretrained = model_folder(ROBERTA_BASE, base) if is_picked else find(ROBERTA_BASE)
+        pretrained = model_folder(ROBERTA_BASE, base) if is_picked else find_model_folder(ROBERTA_BASE)
         with explain_engine_file_errors(files := resource("grammar")):
             return GrammarTagger(files, pretrained, choose_device(device, recurrent=False))
 

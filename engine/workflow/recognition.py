@@ -22,7 +22,7 @@ from engine.progress import Report
 from engine.text.identification import excerpt_of
 from engine.text.records import ENGLISH
 from engine.text.words import letters_of
-from engine.transcript.asr_alignment import seconds_in, within, word_spans
+from engine.transcript.asr_alignment import clip_intervals, seconds_in, word_spans
 from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy, Transcript
@@ -77,7 +77,7 @@ class IdentifyLanguage(Step):
         transcriber, recording = self.plan.transcriber, self.plan.recording(project)
         words = _sample_for_language_identification(transcriber.phrases(recording, None, report))
         end = words[-1].ends if _is_enough_to_identify_language(words) else inf
-        seconds = seconds_in(within(transcriber.speech(recording), 0, end))
+        seconds = seconds_in(clip_intervals(transcriber.speech(recording), 0, end))
         language, confidence = _language_of(words), fmean([word.confidence for word in words] or [0])
         is_clear = len(words) >= _MIN_WORDS_PER_SECOND * seconds and confidence >= _LEAST_CONFIDENCE
         if seconds < _LEAST_SPEECH or (is_clear and language in PARAKEET_LANGUAGES):
@@ -148,9 +148,9 @@ class Transcribe(Step):
             raise StetError("its recording was replaced before all of it was transcribed")
         words = earlier.words if earlier else ()
         result = AsrResult(recording.fingerprint, transcriber.model_name_for(language), words, is_source=True)
-        start = result.reached if self.after is None else self.after
+        start = result.last_word_end if self.after is None else self.after
         # An ASR result must have no gaps, so the old one is kept only if it reaches the start of this run.
-        keeps_result = abs(result.reached - start) < 1
+        keeps_result = abs(result.last_word_end - start) < 1
 
         def with_new_turns(transcript: Transcript) -> Transcript:
             kept = (turn for turn in transcript.turns if turn.text.strip())
@@ -213,7 +213,7 @@ class Recognise(Step):
             # no words to the transcript, so that holds only if the whole recording was transcribed earlier.
             has_whole_source = had_finished and project.is_transcribed and bool(self.plan.asr_result(project))
             result = replace(result, is_source=has_whole_source)
-            for phrase in transcriber.phrases(recording, language, report, result.reached):
+            for phrase in transcriber.phrases(recording, language, report, result.last_word_end):
                 result = result.extended(phrase.words)
                 # Partial results are not stored if they would replace a finished one.
                 if not had_finished:

@@ -22,7 +22,7 @@ from engine.storage.atomic import read_error
 from engine.study.entries import Entry
 from engine.study.export_watch import Withdrawal
 from engine.study.exports import AwaitsMerging, Exports
-from engine.study.left_out import follow_left_out, left_out_of
+from engine.study.left_out import left_out_of, update_left_out_after_renames
 from engine.study.pairing import OTHER_WORDS, obvious_mismatch_reason, pair_key
 from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
 from engine.study.study import Study
@@ -51,13 +51,13 @@ class ProjectIsOpen(Exception):
 class OpenProjectLock:
     """Keeps a run from saving the project that is open in the editor.
 
-    After `take` returns, the run will not save that project again.
+    After `mark_open` returns, the run will not save that project again.
     """
 
     def __init__(self) -> None:
         self._lock, self.project = Lock(), ""
 
-    def take(self, project: str) -> None:
+    def mark_open(self, project: str) -> None:
         """Records that the editor has opened `project`, after waiting for any save in progress."""
         with self._lock:
             self.project = project
@@ -106,7 +106,7 @@ class _ProjectRun:
     path: Path
     project: Project
     fingerprint: Fingerprint
-    hold: OpenProjectLock
+    open_project_lock: OpenProjectLock
     on_progress: Callable[[Activity, float], object]
     notes: list[str] = field(default_factory=list)
 
@@ -120,12 +120,12 @@ class _ProjectRun:
                 saved_at = time.monotonic()
 
     def save(self) -> None:
-        with self.hold.unless_open(self.entry.project):
+        with self.open_project_lock.unless_open(self.entry.project):
             self.fingerprint = save_project(self.project, self.path, self.fingerprint).fingerprint
 
     def _start_reporting(self, activity: Activity) -> Report:
         def report(share: float) -> None:
-            with self.hold.unless_open(self.entry.project):
+            with self.open_project_lock.unless_open(self.entry.project):
                 self.on_progress(activity, share)
 
         report(0.0)
@@ -144,9 +144,9 @@ class StudyRun:
     ) -> None:
         """`entries` must hold all the study's rows, including those that the user has left out."""
         study.reload()
-        follow_left_out(study, entries)
+        update_left_out_after_renames(study, entries)
         settings = study.settings
-        self._study, self._entries, self.hold = study, entries, OpenProjectLock()
+        self._study, self._entries, self.open_project_lock = study, entries, OpenProjectLock()
         self._left_out: tuple[dict[str, str], set[Entry]] = {}, set()
         """A cache: the last seen value of the `LEFT_OUT` setting, and the rows that it leaves out."""
         self._finds_speakers, self._recognises_all = settings[FINDS_SPEAKERS], settings[LISTENS]
@@ -248,7 +248,9 @@ class StudyRun:
         notes, path = list[str](), self._study.folder / entry.project
         self._plan.release_recording()
         try:
-            row = _ProjectRun(entry, path, *entry.load(self._study), self.hold, on_progress, notes)
+            row = _ProjectRun(
+                entry, path, *entry.load(self._study), self.open_project_lock, on_progress, notes
+            )
             if row.project.notice:
                 notes.append(f"{row.project.notice}.")
             if summary_of(row.project).stage.is_due:

@@ -22,7 +22,7 @@ from engine.arrays import Floats
 from engine.audio.asr.lookahead import Lookahead
 from engine.audio.asr.parakeet_tokens import FRAMES_PER_STEP, GlossaryBonuses, TokenVocabulary
 from engine.audio.asr.readings import with_readings
-from engine.audio.asr.recogniser import RecognisedWord, Recognition, quietest
+from engine.audio.asr.recogniser import RecognisedWord, Recognition, find_best_pause
 from engine.audio.asr.token_languages import TokenLanguages
 from engine.audio.catalogue import PARAKEET_LANGUAGES
 from engine.audio.decoding import RATE, Samples, probe, stream_mono
@@ -85,7 +85,7 @@ class _Piece:
     def halves(self) -> list[Samples]:
         """The piece's audio, cut in two at the quietest pause near the middle."""
         level = np.log10(np.square(self.samples).reshape(-1, FRAME).mean(axis=1) + 1e-10)
-        cut = quietest(level, self.frames // 3, self.frames * 2 // 3) * FRAME
+        cut = find_best_pause(level, self.frames // 3, self.frames * 2 // 3) * FRAME
         return [self.samples[:cut], self.samples[cut:]]
 
 

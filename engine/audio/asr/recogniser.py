@@ -54,7 +54,7 @@ class Recogniser(Protocol):
         """Recognises consecutive chunks of sound. If `language` is None, the model identifies one."""
 
 
-def quietest(level: Floats, low: int, high: int) -> int:
+def find_best_pause(level: Floats, low: int, high: int) -> int:
     """Returns the frame in the middle of the best pause from `low` to `high`. `level` is in decibels.
 
     A long pause is preferred to a short, silent one, which may only be the closure before a `t`.

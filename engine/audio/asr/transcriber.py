@@ -32,7 +32,7 @@ class Transcriber:
     """A key of the catalogue's `RECOGNISERS`, or else the path of a folder that holds a Whisper model."""
     device: str = "auto"
     glossary: Sequence[str] = ()
-    find: Callable[[HubModel], Path] = model_folder
+    find_model_folder: Callable[[HubModel], Path] = model_folder
     """Returns a model's folder, perhaps after downloading the model."""
     warn: Warn = ignore_warning
     _loaded: "dict[str, Recogniser]" = field(default_factory=dict, init=False)
@@ -49,7 +49,7 @@ class Transcriber:
 
     def has_models_for(self, language: str | None) -> bool:
         try:
-            return all(self.find(model) for model in self.required_models(language))
+            return all(self.find_model_folder(model) for model in self.required_models(language))
         except StetError:
             return False
 
@@ -102,7 +102,7 @@ class Transcriber:
         from engine.audio.vad import SpeechDetector
 
         try:
-            return SpeechDetector(self.find(SEGMENTATION))
+            return SpeechDetector(self.find_model_folder(SEGMENTATION))
         except StetError as error:
             if self.model in RECOGNISERS:
                 raise
@@ -113,7 +113,7 @@ class Transcriber:
         """Returns the named model, loading it in place of the current one if necessary."""
         if model not in self._loaded:
             self.unload()
-            folder = self.find(RECOGNISERS[model]) if model in RECOGNISERS else Path(model)
+            folder = self.find_model_folder(RECOGNISERS[model]) if model in RECOGNISERS else Path(model)
             if model == PARAKEET:
                 from engine.audio.asr.parakeet import Parakeet
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.audio.asr.recogniser import RecognisedWord, Recogniser, quietest
+from engine.audio.asr.recogniser import RecognisedWord, Recogniser, find_best_pause
 from engine.audio.asr.turns import Phrase, group_into_phrases
 from engine.audio.decoding import Recording, Samples, mix_to_mono, regroup_into_multiples, stream
 from engine.audio.vad import (
@@ -137,7 +137,7 @@ def _recognise_chunks(
             if result.words and end - position - result.stop > FRAMES_PER_SECOND:
                 stop = position + max(result.stop, result.words[-1].end)
                 if active[stop:end].sum() > FRAMES_PER_SECOND * 0.7:
-                    end = quietest(level, stop - 10, stop + 15)
+                    end = find_best_pause(level, stop - 10, stop + 15)
             yield [
                 _with_recording_times(word, kept[position:end], is_voiced[position:end])
                 for word in result.words
@@ -155,7 +155,7 @@ def _next_chunk_edges(level: Floats, start: int, recogniser: Recogniser) -> list
         latest = min(longest, left - longest // 5)
         is_last = left <= longest
         cuts.append(
-            len(level) if is_last else quietest(level, cuts[-1] + longest * 3 // 5, cuts[-1] + latest)
+            len(level) if is_last else find_best_pause(level, cuts[-1] + longest * 3 // 5, cuts[-1] + latest)
         )
     return cuts
 

@@ -24,7 +24,7 @@ from engine.audio.diarization.words import collect_speaker_words
 from engine.errors import StetError
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind, TimeSpan, VoicePair
 from engine.transcript.editing.guesses import SpeakerGuess, apply_speaker_guesses, with_speaker_check
-from engine.transcript.editing.speakers import NUMBERED, unused_numbered_names
+from engine.transcript.editing.speakers import PLACEHOLDER_NAME, unused_numbered_names
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
@@ -122,7 +122,10 @@ class _Diarization:
         self.named = np.array([numbers[turn.speaker] for turn in turns])[self.words.turns]
         """For each word, its speaker's place in `names`, or -1."""
         self.is_set = (self.named >= 0) & np.array(
-            [turns[word.start.turn].is_set_at((word.begins + word.ends) / 2) for word in self.words.each]
+            [
+                turns[word.start.turn].is_speaker_confirmed_at((word.begins + word.ends) / 2)
+                for word in self.words.each
+            ]
         )
         """For each word, whether the user or the opened file gave its speaker."""
 
@@ -132,7 +135,9 @@ class _Diarization:
         np.add.at(shared_words, (clusters, self.named), 1)
         # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
         taken = {turn.speaker for turn in self._turns if not turn.is_guess or turn.confirmed}
-        shared_words = shared_words[:, :-1] * [it in taken or not NUMBERED.fullmatch(it) for it in self.names]
+        shared_words = shared_words[:, :-1] * [
+            it in taken or not PLACEHOLDER_NAME.fullmatch(it) for it in self.names
+        ]
         matched = {
             int(cluster): self.names[name]
             for cluster, name in zip(*linear_sum_assignment(shared_words, maximize=True), strict=True)

@@ -88,7 +88,7 @@ def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
             max(block.text.rfind(gap, earlier.end, word.start) for gap in " \n") + 1 or word.start
             for earlier, word in pairwise(timed)
         ]
-        edges = [0, *map(view.place, starts), len(view.text)]
+        edges = [0, *map(view.view_offset, starts), len(view.text)]
         # No cut may fall at an offset whose space a suggestion replaces, as a hyphen does in "well known".
         joins = (it for it in block.suggestions if " " in it.original and it.proposed not in ("", "\n"))
         glued = {at for it in joins for at in range(it.start + 1, it.end + 1) if at < len(block.text)}

@@ -93,7 +93,7 @@ class Project:
         # Resume only if the text doesn't run past the point where transcription stopped. If it does, the user
         # has typed on from there.
         ends = max(turn.ends or 0.0 for turn in self.transcript.turns)
-        return 0 < ends < self.asr_result.reached + 1
+        return 0 < ends < self.asr_result.last_word_end + 1
 
 
 @dataclass(frozen=True)

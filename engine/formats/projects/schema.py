@@ -139,7 +139,9 @@ def valid_asr_result(stored: object, transcript: Transcript, source: Transcript)
     if result.is_finished:
         is_source = source.marks_by is MarksBy.RECOGNISER or not any(turn.text for turn in source.turns)
     else:
-        is_source = abs(max((turn.ends or 0 for turn in transcript.turns), default=0) - result.reached) < 1
+        is_source = (
+            abs(max((turn.ends or 0 for turn in transcript.turns), default=0) - result.last_word_end) < 1
+        )
     return replace(result, is_source=is_source)
 
 

@@ -157,7 +157,11 @@ def _parse_checks(turn: JsonNode, view: View) -> Iterator[Check]:
         except ValueError:
             continue
         if check.fits(len(view.text)) and done <= check.end:
-            start, end, done = view.source(check.start + 1) - 1, view.source(check.end), check.end
+            start, end, done = (
+                view.source_offset(check.start + 1) - 1,
+                view.source_offset(check.end),
+                check.end,
+            )
             if check.kind is CheckKind.SPEECH:
                 yield replace(check, start=end, end=end)
             elif 0 <= start < end:

@@ -14,7 +14,7 @@ import regex
 
 from engine.text.language import lower_nfc
 from engine.text.marks import ends_sentence
-from engine.text.records import RECORDED, conventions_of
+from engine.text.records import BUNDLED_LANGUAGE_CODES, conventions_of
 from engine.text.words import TOKEN
 from engine.transcript.model import TimedWord
 
@@ -53,7 +53,7 @@ class CueBreaker:
         """With `spans_pauses`, a cue may run on over a pause to keep a small word with its phrase."""
         self.length, self._spans_pauses = length, spans_pauses
         # A language without word lists may be a related language that was misdetected, so use all the lists.
-        known = codes if all(code in RECORDED for code in codes) else RECORDED
+        known = codes if all(code in BUNDLED_LANGUAGE_CODES for code in codes) else BUNDLED_LANGUAGE_CODES
         languages = list(map(conventions_of, known))
         self._articles = {word for language in languages for word in language.articles}
         self._titles_in_full = {word for language in languages for word in language.titles_in_full}

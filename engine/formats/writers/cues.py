@@ -186,7 +186,11 @@ def _split_turn_at_cues(turn: RenderedTurn) -> Iterator[_Segment]:
         yield _Segment(turn, 0, length, turn.begins, turn.ends)
         return
     # Any text before the first cue becomes part of that cue.
-    edges = [0, *_move_to_word_ends(turn.view.text, [turn.view.place(cue.start) for cue in cues[1:]]), length]
+    edges = [
+        0,
+        *_move_to_word_ends(turn.view.text, [turn.view.view_offset(cue.start) for cue in cues[1:]]),
+        length,
+    ]
     for cue, (start, end) in zip(cues, pairwise(edges), strict=True):
         # A line with only a timestamp has no end time and may run for minutes, so it is not kept as one cue.
         yield _Segment(turn, start, end, cue.begins, cue.ends, is_cue=cue.ends is not None)

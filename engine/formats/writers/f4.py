@@ -35,7 +35,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 def _paragraphs_with_end_times(turn: RenderedTurn, ends: float | None) -> Iterator[tuple[str, float | None]]:
     """Yields each paragraph with its end time: the start of the next paragraph, or the end of the turn."""
     anchors = turn.block.words or turn.block.cues
-    starts = {turn.view.place(anchor.start): anchor.begins for anchor in anchors}
+    starts = {turn.view.view_offset(anchor.start): anchor.begins for anchor in anchors}
     for paragraph in re.finditer(r"([^\n]+)\n*", turn.view.text):
         is_last = paragraph.end() == len(turn.view.text)
         yield paragraph[1], ends if is_last else starts.get(paragraph.end())

@@ -84,7 +84,9 @@ def format_citation(quote: Quote, form: str, file: str, title: str) -> str:
 
 def _make_quote(turns: Sequence[Turn], turn: RenderedTurn, comment: Comment) -> Quote:
     view, place = turn.view, (turn.number - 1, 0)
-    words = strip_control_characters(view.text[view.place(comment.start) : view.place(comment.end)])
+    words = strip_control_characters(
+        view.text[view.view_offset(comment.start) : view.view_offset(comment.end)]
+    )
     ends = (
         position_at_offset(place, turn.original.blocks, offset) for offset in (comment.start, comment.end)
     )

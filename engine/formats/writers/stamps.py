@@ -37,7 +37,10 @@ def stamps_within(turns: Sequence[Turn], turn: int, view: View, options: ExportO
         return ()
 
     def time_at_offset(offset: int) -> float:
-        return time_at(turns, position_at_offset((turn, 0), turns[turn].blocks, view.source(offset))) or 0.0
+        return (
+            time_at(turns, position_at_offset((turn, 0), turns[turn].blocks, view.source_offset(offset)))
+            or 0.0
+        )
 
     if isinstance(options.stamps, Stamps):
         offsets = [match.end() for match in _PARAGRAPH.finditer(view.text)]

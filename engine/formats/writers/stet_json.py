@@ -11,7 +11,7 @@ from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript, Turn
-from engine.transcript.stories import stories, with_stories_joined
+from engine.transcript.stories import joined_turn_ranges, with_stories_joined
 
 VERSION = 2
 
@@ -22,7 +22,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     turns = [
         _turn_json(turn, languages[story.start], features)
         | _original_turns_json(transcript.turns[story.start : story.stop], turn.block.text)
-        for turn, story in zip(rendered, stories(transcript.turns, features), strict=True)
+        for turn, story in zip(rendered, joined_turn_ranges(transcript.turns, features), strict=True)
     ]
     content = {
         "version": VERSION,

@@ -73,9 +73,9 @@ class RenderedTurn:
     def words(self) -> Iterator[TimedWord]:
         """Yields the timed words of the exported text. Each span includes the word's trailing marks."""
         text, (words, reworded) = self.view.text, self._merge_replaced_words()
-        starts = [*(self.view.place(word.start) for word in words), len(text)]
+        starts = [*(self.view.view_offset(word.start) for word in words), len(text)]
         for word, start, limit in zip(words, starts, starts[1:], strict=False):
-            shown = text[start : self.view.place(word.end)]
+            shown = text[start : self.view.view_offset(word.end)]
             if not shown.strip(" \n.,?") and shown != self.block.text[word.start : word.end]:
                 continue
             end = start + len(shown.rstrip())

@@ -21,7 +21,7 @@ from engine.text.language_codes import locale_of
 from engine.text.records import ENGLISH
 from engine.transcript.editing.comments import whole_comments
 from engine.transcript.languages import Languages
-from engine.transcript.stories import is_removed_murmur, stories
+from engine.transcript.stories import is_removed_murmur, joined_turn_ranges
 
 AUTHOR = "Stet"
 
@@ -99,7 +99,7 @@ class SpeechWriter:
         # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
         self._comment_marks = self._add_comments(turns)
-        joined = stories([turn.original for turn in turns], options.features)
+        joined = joined_turn_ranges([turn.original for turn in turns], options.features)
         self._joined_turn_numbers = {turns[at].number for story in joined for at in story[1:]}
         """The turns that join the previous turn if the removal of an interjection ("mm-hm") is accepted."""
 
@@ -221,8 +221,8 @@ class SpeechWriter:
                 f'<w:r><w:rPr><w:rStyle w:val="CommentReference"/></w:rPr><w:commentReference {key}/></w:r>'
             )
             start, end = (
-                views[first.turn].place(first.comment.start),
-                views[last.turn].place(last.comment.end),
+                views[first.turn].view_offset(first.comment.start),
+                views[last.turn].view_offset(last.comment.end),
             )
             marks[first.turn].append((start, f"<w:commentRangeStart {key}/>"))
             marks[last.turn].append((end, f"<w:commentRangeEnd {key}/>{reference}"))

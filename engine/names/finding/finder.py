@@ -25,7 +25,7 @@ class PossibleName(NamedTuple):
     start: int
     end: int
     kind: NameKind
-    like: Pseudonym | None = None
+    related_entry: Pseudonym | None = None
     """A listed name that this span is a part of, sounds like or stands next to."""
 
 
@@ -114,11 +114,11 @@ class NameFinder:
         for words in group_into_names(text, uses, found, parts):
             if not all(index in covered for index in words):
                 beside = (replaced.get(index) for index in _adjacent_word_indices(uses, words))
-                like = next(filter(None, (*map(similar_entries.get, words), *beside)), None)
+                related_entry = next(filter(None, (*map(similar_entries.get, words), *beside)), None)
                 kind = guess_name_kind(
                     uses[words.start : words.stop], uses[words.start - 1].key if words.start else ""
                 )
-                yield PossibleName(uses[words.start].start, uses[words[-1]].end, kind, like)
+                yield PossibleName(uses[words.start].start, uses[words[-1]].end, kind, related_entry)
 
     def _possible_name_indices(
         self,

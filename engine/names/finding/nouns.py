@@ -17,7 +17,7 @@ from engine.names.spellings import folded
 from engine.names.vocabulary import Counts, dictionary_of, has_noun_case_ending, word_counts
 from engine.text.language import lower_nfc
 from engine.text.records import conventions_of
-from engine.text.usage import OPENS, WordUse, english_usage, is_in_all_caps_run
+from engine.text.usage import SENTENCE_START, WordUse, english_usage, is_in_all_caps_run
 from resources import resource
 
 Features = dict[str, float]
@@ -119,7 +119,9 @@ class NameOrNounClassifier:
             return False
         if key in conventions_of(self._language).polite_forms or key in self._grammar.no_names:
             return False
-        return (cased and use.mark != OPENS) or word_counts(key, self._language).lower < _EVERYDAY_USES
+        return (cased and use.mark != SENTENCE_START) or word_counts(
+            key, self._language
+        ).lower < _EVERYDAY_USES
 
     def features(self, uses: Sequence[WordUse], index: int, *, is_counted: bool = True) -> Features:
         """Returns the regression features of the word at `index`.
@@ -131,7 +133,7 @@ class NameOrNounClassifier:
         before = uses[index - 1] if index and not use.mark else None
         after = uses[index + 1] if index + 1 < len(uses) and not uses[index + 1].mark else None
         return _word_features(lower_nfc(use.form), self._language, is_counted) | {
-            "opens": use.mark == OPENS,
+            "opens": use.mark == SENTENCE_START,
             "inner capitals": use.form[1:] != use.form[1:].lower() and not is_in_all_caps_run(uses, index),
             "acronym": use.form.isupper()
             and len(use.form) <= _LONGEST_ACRONYM

@@ -8,9 +8,16 @@ from engine.names.finding.kinds import KIND_BY_HEAD_WORD
 from engine.names.grammar import all_languages_grammar
 from engine.names.homonyms import is_also_ordinary_word, is_punctuated
 from engine.names.parts import OFTEN_A_NAME, is_role
-from engine.names.vocabulary import COUNTED, dictionary_of, word_counts
+from engine.names.vocabulary import LANGUAGES_WITH_COUNTS, dictionary_of, word_counts
 from engine.text.records import ENGLISH
-from engine.text.usage import NO_NAMES, OPENS, WordUse, english_usage, is_in_all_caps_run, word_uses_in
+from engine.text.usage import (
+    NO_NAMES,
+    SENTENCE_START,
+    WordUse,
+    english_usage,
+    is_in_all_caps_run,
+    word_uses_in,
+)
 
 _REPORT_ODDS = 0.5
 """A word is reported if its odds of being a name are at least this."""
@@ -48,7 +55,7 @@ _WORDS_JOINING_NAMES = frozenset(
 def indices_capitalised_mid_sentence(uses: Sequence[WordUse]) -> Iterator[int]:
     """Yields the indices of the words that have a capital inside a sentence."""
     for index, use in enumerate(uses):
-        if use.is_capitalised and use.mark != OPENS and not is_in_all_caps_run(uses, index):
+        if use.is_capitalised and use.mark != SENTENCE_START and not is_in_all_caps_run(uses, index):
             yield index
 
 
@@ -69,7 +76,7 @@ def possible_name_indices(
         prior = _prior_odds_of_name(use.key)
         if index in found or prior < _MIN_PRIOR_ODDS or text.startswith("- ", use.end):
             continue
-        prior *= usage.fit(uses, index, is_punctuated(text, use.start)) ** _CONTEXT_EXPONENT
+        prior *= usage.name_likelihood_ratio(uses, index, is_punctuated(text, use.start)) ** _CONTEXT_EXPONENT
         if is_cased(use.start):
             prior *= _OPENING_FACTOR if use.is_capitalised else _LOWER_CASE_FACTOR
         if use.key in known and use.is_capitalised:
@@ -99,7 +106,7 @@ def is_ordinary_non_english_word(use: WordUse, language: str) -> bool:
     """
     word = re.split("['’]", use.form)[-1]
     if (
-        language not in COUNTED
+        language not in LANGUAGES_WITH_COUNTS
         or not is_also_ordinary_word(word, language)
         or use.key in all_languages_grammar().particles
     ):
@@ -147,7 +154,7 @@ def _could_identify(uses: Sequence[WordUse], index: int) -> bool:
     """Whether a word could identify someone. "Hill" in "Mrs Hill" could, but "School" or "So" could not."""
     use = uses[index]
     is_titled = index > 0 and use.is_capitalised and ENGLISH.is_title(uses[index - 1].key)
-    if use.mark != OPENS and (is_titled or use.form == "Will"):
+    if use.mark != SENTENCE_START and (is_titled or use.form == "Will"):
         return not is_role(use.form)
     is_everyday = _is_everyday_word(use.key)
     is_day = use.key.removesuffix("s") in NO_NAMES

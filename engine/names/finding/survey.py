@@ -41,11 +41,11 @@ class Occurrence:
     after: str
     pseudonym: str | None = None
     """The pseudonym that an export would put here, or None if the text would stay."""
-    is_open: bool = True
+    is_undecided: bool = True
     """Whether the user has yet to decide on this occurrence, because it is unlisted or ambiguous."""
-    is_decided: bool = False
+    is_decided_individually: bool = False
     """Whether the user has chosen to keep or replace this particular occurrence."""
-    is_word: bool = False
+    is_ordinary_word: bool = False
     """Whether the text here is probably an ordinary word that is spelt like a listed name."""
     spans: tuple[TurnSpan, ...] = ()
     """Where the occurrence is in the speech, with one span for each turn. Empty if it isn't in the speech."""
@@ -61,7 +61,7 @@ class Candidate:
     kind: NameKind
     entry: Pseudonym | None = None
     """The name's entry in the list of pseudonyms, if it has one."""
-    like: Pseudonym | None = None
+    related_entry: Pseudonym | None = None
     """A listed name of which this name may be a part or a mishearing."""
     occurrences: list[Occurrence] = field(default_factory=list)
     owners: tuple[Pseudonym, ...] = ()
@@ -74,23 +74,23 @@ class Candidate:
     @property
     def label(self) -> str:
         """The name as shown in warnings, with its location if outside the speech: "Ana (title)"."""
-        place = next((item.place for item in self.occurrences if item.is_open), "")
+        place = next((item.place for item in self.occurrences if item.is_undecided), "")
         return f"{self.name} ({place})" if place else self.name
 
     @property
-    def open(self) -> int:
+    def undecided_count(self) -> int:
         """The number of occurrences that the user has yet to decide on."""
-        return sum(item.is_open for item in self.occurrences)
+        return sum(item.is_undecided for item in self.occurrences)
 
     @property
     def missed_count(self) -> int:
         """The number of undecided occurrences, except those that this name's list entry already replaces."""
-        return sum(item.is_open and not (item.pseudonym and self.entry) for item in self.occurrences)
+        return sum(item.is_undecided and not (item.pseudonym and self.entry) for item in self.occurrences)
 
     @property
     def count(self) -> int:
         """The number of occurrences, not counting those that are settled as ordinary words."""
-        return sum(item.is_open or not item.is_word for item in self.occurrences)
+        return sum(item.is_undecided or not item.is_ordinary_word for item in self.occurrences)
 
 
 def find_name_candidates(
@@ -123,11 +123,11 @@ def find_name_candidates(
             found.add_text("comment", comment.text, names.mentions(comment.text))
         for heading in (heading for turn in run.turns for heading in turn.headings):
             found.add_text("heading", heading.text, names.title_mentions(heading.text))
-    found.add_title_details_and_file_name(transcript.title, details, names.in_file_name(file_stem))
+    found.add_title_details_and_file_name(transcript.title, details, names.replace_in_file_name(file_stem))
     found.add_template(template)
     found.add_replaced_in_file_name(file_stem)
     for candidate in found.candidates.values():
-        candidate.occurrences.sort(key=lambda use: use.is_word and not use.is_open)
+        candidate.occurrences.sort(key=lambda use: use.is_ordinary_word and not use.is_undecided)
     return sorted(found.candidates.values(), key=lambda item: (not item.is_speaker, -item.count, item.name))
 
 
@@ -155,7 +155,7 @@ def undecided_note(candidates: Iterable[Candidate]) -> str | None:
     """Returns a warning about the undecided names, without a final period, or None if there are none."""
     labels: dict[str, str] = {}
     for item in candidates:
-        if item.open:
+        if item.undecided_count:
             labels.setdefault(_spelling_independent_key(item.name), item.label)
     names = list(labels.values())
     if not names:
@@ -195,9 +195,9 @@ class _CandidateCollector:
                 rest = rest[rest.index(parts[0]) : rest.rindex(parts[-1]) + len(parts[-1])] if parts else ""
             if rest:
                 start = label.index(rest, start)
-                like = next((self._entries[item.name] for item in mentions if item.pseudonym), None)
+                related_entry = next((self._entries[item.name] for item in mentions if item.pseudonym), None)
                 use = Occurrence(*_span_with_context(label, start, start + len(rest)), place=_SPEAKER)
-                self._add_occurrence(use, NameKind.PERSON, like=like)
+                self._add_occurrence(use, NameKind.PERSON, related_entry=related_entry)
 
     def add_text(self, place: str, text: str, mentions: Sequence[Mention]) -> None:
         """Adds the names in a text outside the speech. `mentions` are the listed names in that text."""
@@ -214,7 +214,9 @@ class _CandidateCollector:
         found = list(self._finder.find(read, settled, partial(has_capitals_nearby, read), self._language))
         if is_label:
             found = [
-                it for it in found if it.like or not self._is_word_or_abbreviation(text[it.start : it.end])
+                it
+                for it in found
+                if it.related_entry or not self._is_word_or_abbreviation(text[it.start : it.end])
             ]
         covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
         for start, end in spans:
@@ -224,7 +226,7 @@ class _CandidateCollector:
             self._add_occurrence(
                 Occurrence(*_span_with_context(text, seen.start, seen.end), place=place),
                 seen.kind,
-                like=seen.like,
+                related_entry=seen.related_entry,
             )
 
     def _is_word_or_abbreviation(self, word: str) -> bool:
@@ -277,7 +279,7 @@ class _CandidateCollector:
 
         mentions = _without_lookalikes(run.mentions(self._names, features))
         for item in mentions:
-            start, end = view.stretch(item.start, item.end)
+            start, end = view.view_range(item.start, item.end)
             before, text, after = _span_with_context(view.text, start, end)
             if folded(text) != folded(stored_text := run.whole.text[item.start : item.end]):
                 text = " ".join(stored_text.split())
@@ -285,20 +287,20 @@ class _CandidateCollector:
                 item, Occurrence(before, text, after, spans=spans_by_turn(item.start, item.end))
             )
         settled = [
-            SettledSpan(*view.stretch(item.start, item.end), item.entry)
+            SettledSpan(*view.view_range(item.start, item.end), item.entry)
             for item in self._settled_spans(mentions)
         ]
         stored_text, listed = run.whole.text, set[int]()
         for seen in self._finder.find(
-            view.text, settled, lambda at: has_capitals_nearby(stored_text, view.source(at)), language
+            view.text, settled, lambda at: has_capitals_nearby(stored_text, view.source_offset(at)), language
         ):
             start, end = view.source_span(seen.start, seen.end)
             listed.update(range(start, end))
             use = Occurrence(
                 *_span_with_context(view.text, seen.start, seen.end), spans=spans_by_turn(start, end)
             )
-            self._add_occurrence(use, seen.kind, like=seen.like)
-        for start, end, kind, like in self._names_hidden_by_suggestions(
+            self._add_occurrence(use, seen.kind, related_entry=seen.related_entry)
+        for start, end, kind, related_entry in self._names_hidden_by_suggestions(
             stored_text, view, list(self._settled_spans(mentions)), language
         ):
             if listed.isdisjoint(range(start, end)):
@@ -306,7 +308,7 @@ class _CandidateCollector:
                 use = Occurrence(
                     *_span_with_context(stored_text, start, end), spans=spans_by_turn(start, end)
                 )
-                self._add_occurrence(use, kind, like=like)
+                self._add_occurrence(use, kind, related_entry=related_entry)
 
     def _names_hidden_by_suggestions(
         self, stored_text: str, view: View, settled: Sequence[SettledSpan], language: str
@@ -345,20 +347,22 @@ class _CandidateCollector:
         # Ask the user only if there is a way to answer: by deciding on an occurrence in the speech, or by
         # adding the matched form to the list.
         can_decide = bool(use.spans or mention.form)
-        is_open = can_decide and not is_kept and ASK_RANGE[0] < mention.probability < ASK_RANGE[1]
-        is_word = mention.probability < REPLACE_THRESHOLD
-        if not (is_kept and is_word):
+        is_undecided = can_decide and not is_kept and ASK_RANGE[0] < mention.probability < ASK_RANGE[1]
+        is_ordinary_word = mention.probability < REPLACE_THRESHOLD
+        if not (is_kept and is_ordinary_word):
             use = replace(
                 use,
                 pseudonym=mention.pseudonym,
-                is_open=is_open,
-                is_decided=mention.is_decided,
-                is_word=is_word,
+                is_undecided=is_undecided,
+                is_decided_individually=mention.is_decided,
+                is_ordinary_word=is_ordinary_word,
             )
             uses = word_uses_in(use.text)
             kind = guess_name_kind(uses, "") if uses and use.place != _SPEAKER else NameKind.PERSON
-            if is_open and mention.form:
-                self._add_occurrence(use, kind, like=entry, name=mention.form).owners = mention.owners
+            if is_undecided and mention.form:
+                self._add_occurrence(
+                    use, kind, related_entry=entry, name=mention.form
+                ).owners = mention.owners
             else:
                 self._add_occurrence(use, kind, entry)
 
@@ -367,13 +371,16 @@ class _CandidateCollector:
         use: Occurrence,
         kind: NameKind,
         entry: Pseudonym | None = None,
-        like: Pseudonym | None = None,
+        related_entry: Pseudonym | None = None,
         name: str = "",
     ) -> Candidate:
         """Adds the occurrence to its name's candidate, which is created if needed, and returns that."""
         name = entry.name if entry else name or use.text
         candidate = self.candidates.setdefault(_spelling_independent_key(name), Candidate(name, kind))
-        candidate.entry, candidate.like = candidate.entry or entry, candidate.like or like
+        candidate.entry, candidate.related_entry = (
+            candidate.entry or entry,
+            candidate.related_entry or related_entry,
+        )
         if candidate.name.islower() or entry:
             candidate.name = name
         candidate.occurrences.append(use)

@@ -220,7 +220,7 @@ class Casing:
         if ends and (gap.needs_capital or before in marks.kept_suggestions):
             return SentenceOpening(round(min(max(marks.end_probability[before], 0.5), SURE), 3))
         if (
-            gap.dotted
+            gap.starts_with_abbreviation_dot
             and not gap.mark
             and marks.end_probability[before] > 0.8
             and not (words.language.is_title(words.forms[before]) or words.in_spaced_form[before])

@@ -68,7 +68,7 @@ class Dashes:
         stop = first + 2
         while stop - first < hyphens.MOST_PARTS and self._has_no_mark_after(stop - 1):
             stop += 1
-        for count, shares in hyphens.compounds_opening(self._spellings[first:stop]):
+        for count, shares in hyphens.compounds_at_start(self._spellings[first:stop]):
             last = first + count - 1
             precedes_noun = self._has_no_mark_after(last) and hyphens.may_be_noun(self._spellings[last + 1])
             share = shares.before_noun if precedes_noun else shares.elsewhere

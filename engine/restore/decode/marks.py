@@ -70,7 +70,7 @@ class Marks:
             has_marks_on_both_sides(self.given, PUNCTUATED_REACH) & ~words.trust.distrusted & has_commas
         )
         self._risk, self._comma_is_likely = np.zeros(len(words)), np.zeros(len(words), np.bool_)
-        self._may_change = words.open.copy()
+        self._may_change = words.has_editable_gap.copy()
         self._max_confidence = np.ones(len(words))
         self._removable = np.ones(len(words), np.bool_)
         self._cap_confidence_in_unspaced_gaps(cuts, Feature.SPACES in request.features)
@@ -111,7 +111,7 @@ class Marks:
         self.confidence[at] = np.minimum(confidence, self._max_confidence[at])
         for index in self._indices_of_changed_marks(at):
             # An abbreviation's dot also serves as a period.
-            if self._words.gaps[index].dotted and self.chosen[index] == Mark.PERIOD:
+            if self._words.gaps[index].starts_with_abbreviation_dot and self.chosen[index] == Mark.PERIOD:
                 self.chosen[index] = self.given[index]
         self._risk[at] = self._error_probabilities(at, probs)
         loses_question_mark = (given == Mark.QUESTION) & (self.chosen[at] != Mark.QUESTION)
@@ -213,7 +213,7 @@ class Marks:
             ENDS[shown], 1 - probs[np.arange(len(shown)), shown], self.end_probability[at]
         )
         # After an abbreviation's dot the text is the same whether or not the sentence ends.
-        risks[[gap.dotted for gap in self._words.gaps[at]]] = 0
+        risks[[gap.starts_with_abbreviation_dot for gap in self._words.gaps[at]]] = 0
         return risks
 
     def _choose_from_one_opinion(self, at: slice, probs: Floats) -> Ints:

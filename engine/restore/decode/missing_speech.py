@@ -124,7 +124,7 @@ def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
     missing_indices, times = _heard_words_missing_from_text(alignment), dict(alignment.times)
     for pairing in alignment.pairings:
         if pairing.heard.start in missing_indices:
-            for index in pairing.own:
+            for index in pairing.text_range:
                 del times[index]
     order = sorted(times, key=lambda index: (times[index][0], index))
     heard = [alignment.heard[index] for index in sorted(missing_indices)]

@@ -8,7 +8,7 @@ from text_to_num import alpha2digit
 from engine.arrays import Flags
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
-from engine.text.records import ENGLISH, RECORDED
+from engine.text.records import BUNDLED_LANGUAGE_CODES, ENGLISH
 from engine.text.words import Case, WordKind, has_lower_case, spelling_of
 
 _ALWAYS_NAME_CASES = (Case.UPPER, Case.MIXED)
@@ -119,4 +119,4 @@ def is_answer(word: str, language: Language) -> bool:
 def is_number_word(word: str, language: Language) -> bool:
     if any(map(str.isdigit, word)) or not language.number_words.isdisjoint(word.split("-")):
         return True
-    return language.code in RECORDED and alpha2digit(word, language.code, 0) != word
+    return language.code in BUNDLED_LANGUAGE_CODES and alpha2digit(word, language.code, 0) != word

@@ -288,7 +288,9 @@ class Removals:
         are_alike = any(words <= alike for alike in self._words.language.alternatives)
         if are_alike or all(map(self._protected.is_number, sides)):
             return False
-        return bool(self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.open[run.first - 1])
+        return bool(
+            self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.has_editable_gap[run.first - 1]
+        )
 
     def _runs_after_needless_comma(self, runs: list[_RemovalRun], to_remove: Flags) -> set[int]:
         """Returns the first word of each run whose preceding comma can go too: "I think, um, that".
@@ -326,7 +328,7 @@ class Removals:
         if (
             drops_question_mark := drops_question_mark
             and run.feature is Feature.CRUTCHES
-            and words.open[last]
+            and words.has_editable_gap[last]
         ):
             end += words.between[last].startswith("?")
 
@@ -350,7 +352,9 @@ class Removals:
             words.gaps[last].trails_off and not self._sentence_continues_after(last)
         )
         mark = "" if keeps_mark else _removable_start_of_gap(words.between[last]).rstrip(" ")
-        return words.ends[before] + words.gaps[before].dotted, words.ends[last] + len(mark)
+        return words.ends[before] + words.gaps[before].starts_with_abbreviation_dot, words.ends[last] + len(
+            mark
+        )
 
     def _span_with_gap_after(self, run: _RemovalRun) -> tuple[int, int]:
         """Returns the span of the run's words and the gap after them.

@@ -31,7 +31,9 @@ class GrammarTagger:
         pieces = self._pieces.table_as_written([token for block_tokens in tokens for token in block_tokens])
         changes, insertions = (np.zeros((len(pieces), size), np.float32) for size in HEADS.values())
         edges, done = np.cumsum([0, *map(len, tokens)]), 0
-        for at, scores in self.predictor.sweep(ADAPTER, len(pieces), _WINDOWS, pieces.__getitem__):
+        for at, scores in self.predictor.predict_in_windows(
+            ADAPTER, len(pieces), _WINDOWS, pieces.__getitem__
+        ):
             changes[at], insertions[at] = (softmax(scores[head]) for head in HEADS)
             finished = int(np.searchsorted(edges[1:], at.stop, side="right"))
             spans = (slice(edges[number], edges[number + 1]) for number in range(done, finished))

@@ -19,7 +19,7 @@ from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.marks import ends_sentence
 from engine.text.variants import normalised_forms, normalised_words
-from engine.transcript.asr_alignment import merge_intervals, seconds_in, subtract_intervals, within
+from engine.transcript.asr_alignment import clip_intervals, merge_intervals, seconds_in, subtract_intervals
 from engine.transcript.asr_result import AsrResult, AsrWord
 
 _RELUCTANT, _WILLING, _EAGER = _READINGS = range(3)
@@ -241,5 +241,5 @@ def _seconds_without_words(asr_words: list[AsrWord], result: AsrResult) -> Float
     spoken = [(word.begins, word.ends) for word in result.words]
     unheard = subtract_intervals(result.speech, merge_intervals(spoken))
     return np.array(
-        [seconds_in(within(unheard, low, high)) for low, high in edges.reshape(-1, 2)], np.float32
+        [seconds_in(clip_intervals(unheard, low, high)) for low, high in edges.reshape(-1, 2)], np.float32
     )

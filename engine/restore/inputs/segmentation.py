@@ -75,7 +75,7 @@ class Segmentation:
             return
         letters = self._letters_to_tag(reasons)
         probs = np.zeros(len(letters.symbols), np.float32)
-        for done, scores in predictor.sweep(
+        for done, scores in predictor.predict_in_windows(
             tagger, len(probs), _WINDOWS, partial(self._encode_windows, letters)
         ):
             probs[done] = 1 / (1 + np.exp((scores["space"][:, 0] - scores["space"][:, 1]).clip(-30, 30)))

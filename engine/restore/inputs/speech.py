@@ -110,7 +110,7 @@ class Speech:
         )
         self._starts = [placed.start for placed in self.blocks]
         self.kept_suggestions = [
-            item.at(placed.start + item.start, item.state)
+            item.with_start_and_state(placed.start + item.start, item.state)
             for placed in self.blocks
             for item in placed.block.suggestions
             if self.is_kept_by_restore(placed, item)
@@ -158,12 +158,16 @@ class Speech:
                 share = len(item.proposed) if item.replaces_words and size else size
                 head = replace(item, original=item.original[:size], proposed=item.proposed[:share])
                 if size:
-                    by_block.setdefault(number, []).append(head.at(item.start - placed.start, item.state))
+                    by_block.setdefault(number, []).append(
+                        head.with_start_and_state(item.start - placed.start, item.state)
+                    )
                 item = replace(
                     item, start=placed.end, original=item.original[size:], proposed=item.proposed[share:]
                 )
                 number += 1
-            by_block.setdefault(number, []).append(item.at(item.start - placed.start, item.state))
+            by_block.setdefault(number, []).append(
+                item.with_start_and_state(item.start - placed.start, item.state)
+            )
 
     def distribute_checks(self, checks: Iterable[Check], by_block: dict[int, list[Check]]) -> None:
         """Appends each check to its block's list in `by_block`, with offsets relative to that block."""

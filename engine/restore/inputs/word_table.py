@@ -57,7 +57,7 @@ class WordTable:
         """The text between the word and the next word, or the end of the turn."""
         self.gaps: list[Gap] = [_SPACE] * len(spans)
         marks, boundary = np.zeros((2, len(spans)), np.int64)
-        self.open: Flags = np.ones(len(spans), np.bool_)
+        self.has_editable_gap: Flags = np.ones(len(spans), np.bool_)
         """Whether the engine may add or change the mark after the word."""
         self.in_spaced_form: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is half of an abbreviation like the French "p. ex.". Its dots end no sentence."""
@@ -70,7 +70,7 @@ class WordTable:
                 gap = gap_after(self.forms[index], between, language)
                 self.gaps[index] = gap = read_gap(between, True) if self.in_spaced_form[index] else gap
                 marks[index] = gap.mark_before("" if self.ends_turn[index] else self.forms[index + 1])
-                self.open[index] = gap.open
+                self.has_editable_gap[index] = gap.is_editable
                 boundary[index] = Boundary.PARAGRAPH if "\n" in between else Boundary.NONE
         before_cues = np.searchsorted(starts, cue_starts(speech)) - 1
         np.maximum.at(boundary, before_cues[before_cues >= 0], Boundary.CUE)
@@ -88,8 +88,8 @@ class WordTable:
         """The text's distinct spellings. `evidence.spelling` holds each word's index in this list."""
         self._tables: dict[Vocabulary, Ints] = {}
         self.kinds: Ints = np.array([kind_of(word, language.script) for word in numbers], np.int64)[form]
-        self.open &= self.kinds != WordKind.FOREIGN
-        self.open &= ~np.isin(self.ends, joined)
+        self.has_editable_gap &= self.kinds != WordKind.FOREIGN
+        self.has_editable_gap &= ~np.isin(self.ends, joined)
         self.in_murmur: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
         self.starts_two_word_murmur: Flags = np.zeros(len(spans), np.bool_)

@@ -33,7 +33,7 @@ class ExistingMarksScorer:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         given, trust = words.evidence, words.trust
         # The first word of a sentence or a cue is capitalised anyway, so that is no evidence of a name.
         opens = np.concatenate([[True], ENDS[given.mark] | (given.boundary != Boundary.NONE)])[:-1]
@@ -56,7 +56,7 @@ class AsrScorer:
     def __init__(self, weights: Weights, asr: AsrComparison) -> None:
         self.weights, self._asr = weights, asr
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         asr = self._asr
         punctuated = has_marks_on_both_sides(asr.mark, _NEARBY_MARK_WORDS) | (asr.mark > 0)
         marks = _ASR_MARK_BONUSES[asr.mark] * (asr.has_gap & punctuated)[:, None] * asr_mark_weight(asr)
@@ -76,7 +76,7 @@ class SentenceEndScorer:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         is_bare = (words.evidence.mark == Mark.NONE) & ~words.among_marks
         logits = np.outer(is_bare | words.trust.distrusted, ENDS).astype(np.float32)
         yield slice(0, len(words)), {Head.MARK: logits}
@@ -88,7 +88,7 @@ class FillerScorer:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         listed = np.array([words.language.is_filler(word) for word in words.spellings], np.bool_)
         # A filler's spelling in all caps is an acronym, as in "the EM" or "the UHM".
         is_filler = listed[words.evidence.spelling] & (words.evidence.case != Case.UPPER)

@@ -14,7 +14,7 @@ from engine.restore.manifest import Head, Weights
 class Scorer(Protocol):
     weights: Weights
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         """Yields the logits of consecutive slices of the words, from the first word to the last."""
 
 
@@ -23,21 +23,21 @@ class Probabilities:
 
     def __init__(self, words: WordTable, scorers: Sequence[Scorer]) -> None:
         self.heads = {head for scorer in scorers for head in scorer.weights}
-        self._sweeps = [_ScorerProgress(scorer, words) for scorer in scorers]
+        self._scorers = [_ScorerProgress(scorer, words) for scorer in scorers]
 
     def advance(self, scored: int) -> int:
         """Runs every scorer past the first `scored` words, and returns how many all have now scored."""
-        return min(sweep.score_up_to(scored + 1) for sweep in self._sweeps)
+        return min(scorer.score_up_to(scored + 1) for scorer in self._scorers)
 
     def of(self, head: Head, at: slice) -> Floats:
         """Returns each class's probability for the words in `at`, which must have been scored already."""
-        parts = [sweep.logits[head][at] for sweep in self._sweeps if head in sweep.logits]
+        parts = [scorer.logits[head][at] for scorer in self._scorers if head in scorer.logits]
         return softmax(np.sum(parts, axis=0))
 
 
 class _ScorerProgress:
     def __init__(self, scorer: Scorer, words: WordTable) -> None:
-        self._weights, self._slices, self._length = scorer.weights, scorer.sweep(words), len(words)
+        self._weights, self._slices, self._length = scorer.weights, scorer.score_words(words), len(words)
         self._reached = 0
         self.logits: dict[Head, Floats] = {}
 

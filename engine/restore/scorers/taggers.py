@@ -26,7 +26,7 @@ class GruScorer:
         self.weights = declared.weights
         self._declared, self._predictor, self._vocabulary = declared, predictor, vocabulary
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         if self._declared.words_alone:
             return self._score_in_slices(words, evidence_from_words_alone(words.evidence.spelling))
         return self._score_in_slices(words, words.evidence.unpunctuated(words.trust.distrusted))
@@ -41,7 +41,7 @@ class GruScorer:
 
     def _score_in_slices(self, words: WordTable, evidence: Evidence) -> Iterator[tuple[slice, Scores]]:
         table, tagger = words.pieces(self._vocabulary), self._declared.tagger
-        return self._predictor.sweep(
+        return self._predictor.predict_in_windows(
             tagger, len(words), _GRU_WINDOWS, lambda at: encode_words(evidence.windows(at), table)
         )
 
@@ -53,9 +53,9 @@ class RobertaScorer:
         self.weights = declared.weights
         self._tagger, self._predictor, self._pieces = declared.tagger, predictor, RobertaPieces(base)
 
-    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+    def score_words(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         pieces = self._pieces.table(words.spellings)[words.evidence.spelling]
-        return self._predictor.sweep(self._tagger, len(words), WINDOWS, pieces.__getitem__)
+        return self._predictor.predict_in_windows(self._tagger, len(words), WINDOWS, pieces.__getitem__)
 
 
 def load_encoder(folder: Path, name: str, base: Path, device: torch.device) -> EncoderTagger:

@@ -215,7 +215,7 @@ def _words_with_marks(
         upcoming = text[following:next_end]
         mark = gap.mark_before(upcoming)
         opens = not upcoming or (upcoming[0].isupper() and upcoming.lower() in language.openers)
-        if gap.dotted and not mark and opens and not language.is_title(word):
+        if gap.starts_with_abbreviation_dot and not mark and opens and not language.is_title(word):
             mark = Mark.PERIOD
         if (
             between[:1] in ("'", "’")
@@ -224,7 +224,7 @@ def _words_with_marks(
         ):
             word += "'"
         yield word, mark, first
-        first = mark.ends_sentence or (gap.allows_capital and not gap.dotted)
+        first = mark.ends_sentence or (gap.allows_capital and not gap.starts_with_abbreviation_dot)
 
 
 _CUT_OFF = regex.compile(r"-,? (?!and |or |to )")

@@ -67,7 +67,7 @@ def edit(
     return Change(
         "Typing" if text else "Delete",
         (*splices, _edit_splice(draft, start, end, blocks, keeps_first_block_text=head.caret > 0)),
-        document.source(end if not text else start),
+        document.source_position(end if not text else start),
         position_at_offset(first, blocks, head.caret),
         run,
         ChangeKind.TYPING,
@@ -122,7 +122,7 @@ def _choose_mark_if_typed_over(
             return review.choose(document, Stop(*start[:2], (span.index,), item), text)
     if start != end or any(span.start <= start.offset <= span.end for span in view.spans):
         return None
-    offset = view.source(start.offset)
+    offset = view.source_offset(start.offset)
     for index, item in enumerate(suggestions):
         if item.start == offset and item.is_mark and not item.original and item.state is State.REJECTED:
             return review.choose(document, Stop(*start[:2], (index,), item), text)
@@ -139,7 +139,10 @@ def _continue_or_start_typing_run(
         and isinstance(earlier, _TypingRun)
         and earlier.latest is document.block(*start[:2])
     ):
-        adjacent = last is not None and last.caret_after in (document.source(start), document.source(end))
+        adjacent = last is not None and last.caret_after in (
+            document.source_position(start),
+            document.source_position(end),
+        )
         single = end.offset - start.offset <= 2 and len(text) <= 2
         if adjacent and single and not earlier.closed and earlier.deleting == (not text):
             return earlier

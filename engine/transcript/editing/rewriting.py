@@ -184,8 +184,8 @@ def _joins_suggested_spaces(deletion: Edit, before: Span, after: Span) -> bool:
 def _source_shift(view: View, count: int) -> int:
     """Returns the source offset minus the view offset, for text just after the first `count` spans.
 
-    `View.source` would be ambiguous here: an accepted removal has no width in the view, so one view offset
-    stands for both its ends.
+    `View.source_offset` would be ambiguous here: an accepted removal has no width in the view, so one view
+    offset stands for both its ends.
     """
     if not count:
         return 0
@@ -216,7 +216,10 @@ def _update_capital_after_edit(
     else:
         accepted = not _edit_covers_only_marks(view, over) or over.text.strip() in SENTENCE_ENDS
     update_next_capital(
-        draft, place, old, new := old.at(old.start, State.ACCEPTED if accepted else State.REJECTED)
+        draft,
+        place,
+        old,
+        new := old.with_start_and_state(old.start, State.ACCEPTED if accepted else State.REJECTED),
     )
     if old.is_mark:
         update_signs_for_edit(draft, place, new)
@@ -360,6 +363,6 @@ def _rejections_for_deleted_text(
     suggested = {span.start: span.suggestion for span in touched if span.start < span.end}
     for place, char in enumerate(view.text[edit.start : edit.end], edit.start):
         if (item := suggested.get(place)) and not item.original:
-            yield item.at(offset, State.REJECTED)
+            yield item.with_start_and_state(offset, State.REJECTED)
         elif char in _REJECTABLE:
             yield Suggestion(_REJECTABLE[char], offset, "", char, 1.0, State.REJECTED)

@@ -143,7 +143,7 @@ def _is_always_capitalised(document: Document, gap: ViewPosition, word: str) -> 
     It is if Restore flagged it so. Otherwise the transcript must never have it in lower case, and must have
     it capitalised in mid-sentence unless the language capitalises nouns.
     """
-    block, offset = document.block(*gap[:2]), document.source(gap).offset
+    block, offset = document.block(*gap[:2]), document.source_position(gap).offset
     if any(item.before_name and item.start == offset for item in block.suggestions):
         return True
     language = document.conventions(gap.turn)
@@ -205,12 +205,12 @@ class AllCapsWords:
         """The surrounding text in lower case, with offsets unchanged, for an engine to find names in."""
         return _lower_keeping_length(self.around.text)
 
-    def lowered(self) -> list[ViewEdit]:
+    def lowering_edits(self) -> list[ViewEdit]:
         """Returns edits that lower the words, except the capital of "I" and of a sentence's first word."""
         return [self.around.edit_at(*word.span(), self._ordinary_case(word)) for word in reversed(self.words)]
 
-    def raised(self, cased: str) -> list[ViewEdit]:
-        """Returns edits, to apply after those of `lowered`, that give names their capitals back.
+    def name_capital_edits(self, cased: str) -> list[ViewEdit]:
+        """Returns edits, to apply after those of `lowering_edits`, that give names their capitals back.
 
         `cased` is `context` with the capitals that an engine restored.
         """

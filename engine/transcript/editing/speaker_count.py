@@ -9,7 +9,7 @@ from engine.transcript.checks import VoicePair
 from engine.transcript.document import Document
 from engine.transcript.editing.guesses import SpeakerGuess, adopt_diarized_turns, split_at_speaker_changes
 from engine.transcript.editing.speakers import (
-    NUMBERED,
+    PLACEHOLDER_NAME,
     rename_speaker,
     speaker_at,
     speaker_names,
@@ -35,7 +35,7 @@ def change_speaker_count(document: Document, stop: Stop) -> Change:
         change = adopt_diarized_turns(document, replace(document.transcript, turns=turns), "Split Speaker")
     else:
         # The merged speaker keeps a name that the user gave, rather than a placeholder such as "Speaker 2".
-        keeps_second = NUMBERED.fullmatch(first) and not NUMBERED.fullmatch(second)
+        keeps_second = PLACEHOLDER_NAME.fullmatch(first) and not PLACEHOLDER_NAME.fullmatch(second)
         change = rename_speaker(document, *((first, second) if keeps_second else (second, first)))
     changed = Document(document.transcript)
     changed.apply(change)
@@ -59,7 +59,9 @@ def _turns_with_second_voice_as_new_speaker(
             previous_end = 0
             for word in timed_words(document.turns, number, index):
                 middle = (word.begins + word.ends) / 2
-                moves = not turn.is_set_at(middle) and any(low <= middle <= high for low, high in spans)
+                moves = not turn.is_speaker_confirmed_at(middle) and any(
+                    low <= middle <= high for low, high in spans
+                )
                 # The cut comes after the last space, so that an opening quotation mark stays with its word.
                 cut = block.text.rfind(" ", previous_end, word.start) + 1 or word.start
                 guesses.append(SpeakerGuess(Position(number, index, cut), new if moves else old, None))

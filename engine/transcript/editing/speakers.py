@@ -14,7 +14,7 @@ from engine.transcript.stops import Stop
 from engine.transcript.timing import time_span, turn_duration, word_spoken_at
 from engine.transcript.turn_boundaries import concatenate_turns, halves_of_turn
 
-NUMBERED = re.compile(r"Speaker \d+")
+PLACEHOLDER_NAME = re.compile(r"Speaker \d+")
 """Matches the placeholder name, such as "Speaker 2", of a speaker who has not been named."""
 
 

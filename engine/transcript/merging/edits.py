@@ -108,7 +108,7 @@ class _EditMaker:
         """Adds a turn after the turn `previous`, unless an earlier merge did and the user rejected it."""
         text = self._comparison.pseudonym_map.with_real_names(text_of(words))
         edit = Suggestion(Feature.EDITS, 0, "", text, 1.0, author=author)
-        rejected = Block("", (edit.at(0, State.REJECTED),))
+        rejected = Block("", (edit.with_start_and_state(0, State.REJECTED),))
         if not any(rejected in other.blocks for other in self._turns[previous + 1 : following]):
             speaker = self._comparison.real_speaker_name(words[0].speaker)
             self._added_after[previous].append(Turn(speaker, (Block("", (edit,)),)))

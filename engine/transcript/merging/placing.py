@@ -64,7 +64,7 @@ class ShownTurn:
         block, edits, checks = self._block, list[Suggestion](), list[Check]()
         for group in self._group_rewordings(rewordings):
             edit = self._make_edit(group)
-            if edit.at(edit.start, State.REJECTED) in block.suggestions:
+            if edit.with_start_and_state(edit.start, State.REJECTED) in block.suggestions:
                 continue  # The user already rejected this edit after an earlier merge.
             if any(item.is_conflict for item in group.rewordings) and edit.original and edit.proposed:
                 about = edit.start, edit.end, CheckKind.WORD, MERGE_RISK
@@ -124,7 +124,7 @@ class ShownTurn:
             return self.source_range(start, end)[0], self.source_range(end, end + 1)[0]
         closes_paragraph = text[end : end + 1] in ("", "\n")
         if has_words and closes_paragraph and text[start] == " " and not (item.text or item.is_conflict):
-            return self._view.source(start), self.source_range(start, end)[1]
+            return self._view.source_offset(start), self.source_range(start, end)[1]
         if not opens_word:
             start = len(text[:start].rstrip())
             while start and not text[start - 1].isspace():

@@ -122,6 +122,11 @@ def _turns_before_review(turns: Sequence[Turn]) -> Iterator[Turn]:
         for block in turn.blocks:
             restored = (item for item in block.suggestions if item.feature is not Feature.EDITS)
             blocks.append(
-                replace(block, suggestions=tuple(item.at(item.start, State.PENDING) for item in restored))
+                replace(
+                    block,
+                    suggestions=tuple(
+                        item.with_start_and_state(item.start, State.PENDING) for item in restored
+                    ),
+                )
             )
         yield replace(turn, blocks=tuple(blocks))

@@ -27,7 +27,7 @@ def study(user, tmp_path):
 
 
 def set_switch(study, on):
-    (study.own / "settings.json").write_text(json.dumps({"version": 1, "export.pseudonyms": on}))
+    (study.data_folder / "settings.json").write_text(json.dumps({"version": 1, "export.pseudonyms": on}))
 
 
 def export_dialog(window, study):
@@ -59,7 +59,7 @@ def test_undecided_names_hold_the_export_back_until_the_user_says_otherwise(user
 
 def test_nothing_leaves_once_the_studys_settings_cant_be_read(user, study):
     dialog = export_dialog(user.window, study)
-    (study.own / "settings.json").write_text("{")
+    (study.data_folder / "settings.json").write_text("{")
     dialog.anyway.click()
     dialog.confirm.click()
     assert "settings.json" in dialog.fault.text() and not list(study.exports.glob("*"))

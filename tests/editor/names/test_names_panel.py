@@ -132,14 +132,14 @@ def test_keeping_a_part_that_is_also_a_word_keeps_only_the_uses_in_doubt(user, q
 def test_a_name_in_a_folder_of_a_study_is_listed_since_the_export_is_named_after_it(user, tmp_path):
     (folder := tmp_path / "study" / "Kwame").mkdir(parents=True)
     (folder / "02.txt").write_text("It rained.\n")
-    Study(folder.parent).mark()
+    Study(folder.parent).initialise_if_new()
     user.window.files.open_paths([folder / "02.txt"])
     press(user, "Alt+Shift+P")
     assert rows(user.window.names_panel.names) == [("Kwame", "Person?", "1")]
 
 
 def test_the_panel_opens_on_an_undecided_name_and_asks_before_a_pseudonym_is_dropped(user, tmp_path):
-    (study := Study(tmp_path)).mark()
+    (study := Study(tmp_path)).initialise_if_new()
     study.lists.pseudonyms.write_text("Will Turner = P2\n")
     panel = opened(user, tmp_path)
     assert panel.names.currentItem().text(0) == "Meera"
@@ -167,7 +167,7 @@ def test_stet_asks_before_it_keeps_one_use_of_a_replaced_name(user, tmp_path):
 
 def test_a_name_in_the_studys_template_is_decided_in_the_panel(user, tmp_path):
     template_with(tmp_path / "house.dotx", "Typed by Kwame Osei", "")
-    Study(tmp_path).mark({SETTINGS["template"]: "house.dotx"})
+    Study(tmp_path).initialise_if_new({SETTINGS["template"]: "house.dotx"})
     (tmp_path / "02.txt").write_text("It rained.\n")
     user.window.files.open_paths([tmp_path / "02.txt"])
     press(user, "Alt+Shift+P", "Return")

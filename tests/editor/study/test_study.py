@@ -367,9 +367,9 @@ def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, windo
     take_offer(user, "Learn")
     settle(user)
     assert "now follows this study's style" in notices(user)
-    assert window.engines.effective_name == str(study.learnt)
+    assert window.engines.effective_name == str(study.adapted_engine_folder)
     take_offer(user, "Forget It")
-    assert (window.engines.effective_name, study.learnt.exists()) == ("gru", False)
+    assert (window.engines.effective_name, study.adapted_engine_folder.exists()) == ("gru", False)
 
 
 def test_ticking_pseudonyms_in_the_studys_dialog_squashes_nothing(user, study):

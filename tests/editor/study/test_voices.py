@@ -14,7 +14,7 @@ from tests.engine.study.folders import put_interview
 def study(user, tmp_path):
     """The interviewer, who is Speaker 2 in the second recording, has been named in the first."""
     (tmp_path / "study").mkdir()
-    (study := Study(tmp_path / "study")).mark()
+    (study := Study(tmp_path / "study")).initialise_if_new()
     put_interview(study, "first", (0, 1))
     put_interview(study, "second", (2, 0))
     user.window.files.open_paths([study.folder])

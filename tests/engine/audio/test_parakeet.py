@@ -15,7 +15,7 @@ from tests.engine.cli.terminal import stet
 def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp_path):
     sound, starts = speech(1, 2, 4, 5, pause=1.5)
     recording = probe(wav(tmp_path / "a.wav", sound))
-    transcriber = Transcriber(PARAKEET, "cpu", find=download)
+    transcriber = Transcriber(PARAKEET, "cpu", find_model_folder=download)
     words = [word for phrase in transcriber.phrases(recording, None) for word in phrase.words]
     text = "".join(word.text for word in words)
     assert Levenshtein.distance(bare(text), bare(said(1, 2, 4, 5))) <= 2

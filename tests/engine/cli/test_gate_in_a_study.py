@@ -18,7 +18,7 @@ def study(tmp_path, home):
     study = study_in(tmp_path / "study")
     put(study, "a/b/c/d/e/Ilse Brandt.txt", TALK)
     study.lists.pseudonyms.write_text("Ilse Brandt = P1\n")
-    (study.own / "settings.json").write_text(json.dumps({"version": 1, "export.pseudonyms": True}))
+    (study.data_folder / "settings.json").write_text(json.dumps({"version": 1, "export.pseudonyms": True}))
     study.exports.mkdir()
     return study
 
@@ -51,7 +51,7 @@ def test_what_is_written_among_the_exports_passes_the_gate_wherever_it_came_from
     ("file", "content"), [("settings.json", "{"), ("pseudonyms - REAL NAMES.txt", "Ilse Brandt")]
 )
 def test_nothing_leaves_while_the_settings_or_the_list_cant_be_read(study, file, content):
-    (study.own / file).write_text(content)
+    (study.data_folder / file).write_text(content)
     assert file in refused_without_torch(study.folder, "convert", DEEP, "--export-anyway")
     assert file in refused_without_torch(study.folder, "transcribe", "talk.wav")
 

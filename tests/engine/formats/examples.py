@@ -52,7 +52,7 @@ def exported(transcript, extension, **options):
 
 def export_bytes(transcript, extension, pseudonyms=None, **options):
     project = Project(transcript, transcript)
-    return Gate(pseudonyms).stream(project, extension, ExportOptions(**options), "a test").data
+    return Gate(pseudonyms).build_for_stdout(project, extension, ExportOptions(**options), "a test").data
 
 
 def everything_in(data):

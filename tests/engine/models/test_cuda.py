@@ -68,7 +68,9 @@ def test_a_card_with_little_memory_left_takes_smaller_batches():
     tagger.embeddings.weight.data.normal_()
 
     def logits(predictor):
-        sweep = predictor.sweep("words", 90_000, Windows(300, 20), lambda places: places[..., None] % 9)
+        sweep = predictor.predict_in_windows(
+            "words", 90_000, Windows(300, 20), lambda places: places[..., None] % 9
+        )
         return np.concatenate([scores["mark"] for _, scores in sweep])
 
     expected, predictor = logits(Predictor({"words": tagger}, CUDA)), Predictor({"words": tagger}, CUDA)

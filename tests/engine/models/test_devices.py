@@ -81,7 +81,9 @@ class Gpu:
 
 
 def sweep(predictor, length, size=20, cost=1):
-    return predictor.sweep("echo", length, Windows(size, 4, cost), lambda places: places[..., None])
+    return predictor.predict_in_windows(
+        "echo", length, Windows(size, 4, cost), lambda places: places[..., None]
+    )
 
 
 def echoed(predictor, length):

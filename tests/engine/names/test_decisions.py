@@ -51,7 +51,7 @@ def some_edit_between_words(chance, document):
     place = chance.choice(places)
     match chance.randrange(6):
         case 0:
-            return turns.split_turn(document, document.source(place))
+            return turns.split_turn(document, document.source_position(place))
         case 1:
             return turns.join_turns(document, place.turn)
         case 2:

@@ -88,7 +88,9 @@ def test_years_dates_and_sums_are_no_phone_numbers():
 def test_what_is_left_of_a_listed_name_or_sounds_like_it_is_offered_with_that_name(text, found, like):
     listed = [Pseudonym("Meera", "P1"), Pseudonym("Ana Reyes", "P2"), Pseudonym("Hillcrest", "S")]
     assert [
-        (item.name, item.like.name) for item in find_name_candidates(said(text), listed) if item.open
+        (item.name, item.related_entry.name)
+        for item in find_name_candidates(said(text), listed)
+        if item.undecided_count
     ] == [(found, like)]
 
 
@@ -142,7 +144,7 @@ def test_in_any_state_of_review_a_decision_settles_the_use_that_it_is_made_on():
                 document.apply(decide_name(document, use.spans, ["X", None][seed % 2]))
                 settled += bool(use.spans)
         left = find_name_candidates(document.transcript, (), document.features)
-        assert not [use for name in left for use in name.occurrences if use.is_open and use.spans], seed
+        assert not [use for name in left for use in name.occurrences if use.is_undecided and use.spans], seed
     assert settled > 50
 
 
@@ -199,7 +201,7 @@ def test_a_name_that_is_only_in_the_files_name_is_undecided_as_it_is_in_the_expo
     assert undecided_names_warning(transcript, (), ExportOptions(), stem).endswith(f"{name} (file name)")
     for entry in (Pseudonym(name, "P1"), Pseudonym(name, name)):
         (row,) = find_name_candidates(transcript, [entry], file_stem=stem)
-        assert (row.entry, row.open) == (entry, 0)
+        assert (row.entry, row.undecided_count) == (entry, 0)
         assert not undecided_names_warning(
-            transcript, [entry], ExportOptions(), NameMatcher([entry]).in_file_name(stem)
+            transcript, [entry], ExportOptions(), NameMatcher([entry]).replace_in_file_name(stem)
         )

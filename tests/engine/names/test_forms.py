@@ -37,7 +37,9 @@ def replaced(text, *lines):
 def asked(text, *lines):
     """The undecided rows of the panel that are parts or forms of a listed name."""
     return {
-        item.name for item in find_name_candidates(said(text), listed(*lines)) if item.open and item.owners
+        item.name
+        for item in find_name_candidates(said(text), listed(*lines))
+        if item.undecided_count and item.owners
     }
 
 
@@ -215,7 +217,7 @@ def test_dialling_codes_joined_particles_and_abbreviations_are_covered(name, wri
 )
 def test_a_pseudonym_never_runs_into_a_letter_or_a_digit(text, wanted):
     names = NameMatcher(listed("Noemi Okonjo = P1", "Tadeusz = P2"))
-    assert names.in_file_name(text) == names.replace_in_speaker_label(text) == wanted
+    assert names.replace_in_file_name(text) == names.replace_in_speaker_label(text) == wanted
     assert pseudonymise(said(f"Mail @{text} now."), names).turns[0].text == f"Mail @{wanted} now."
 
 

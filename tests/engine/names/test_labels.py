@@ -59,7 +59,7 @@ def test_an_undecided_name_in_a_template_holds_an_export_back_until_it_is_decide
     project, path, listed = Project(TALK, TALK), tmp_path / "out.docx", (Pseudonym("Ida Roth", "P1"),)
     with pytest.raises(HeldBack, match=r"1 possible name is undecided: Kwame Osei \(template\)"):
         Gate(listed, holds_undecided=True).export(project, path, options)
-    assert "Kwame Osei" in Gate(listed).clear(project, path, options).warning
+    assert "Kwame Osei" in Gate(listed).build_and_check(project, path, options).warning
     for pseudonym in ("P2", "Kwame Osei"):
         Gate((*listed, Pseudonym("Kwame Osei", pseudonym)), holds_undecided=True).export(
             project, path, options

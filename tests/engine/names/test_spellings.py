@@ -184,4 +184,4 @@ def test_a_kept_name_shields_only_what_lies_inside_it():
 )
 def test_a_files_name_loses_every_part_of_a_listed_name(stem, expected):
     listed = [Pseudonym("Will Turner", "P/4"), Pseudonym("Hillcrest School", "S")]
-    assert NameMatcher(listed).in_file_name(stem) == expected
+    assert NameMatcher(listed).replace_in_file_name(stem) == expected

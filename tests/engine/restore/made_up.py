@@ -50,7 +50,7 @@ class _Scorer:
     def __init__(self, choose):
         self._choose = choose
 
-    def sweep(self, words):
+    def score_words(self, words):
         classes = dict.fromkeys(_CLASSES, np.zeros(len(words), np.int64))
         classes[Head.MARK] = words.evidence.mark
         classes[Head.CASE] = [Case.TITLE if word == "I" else Case.LOWER for word in words.forms]

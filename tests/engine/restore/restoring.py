@@ -23,7 +23,7 @@ def bare(text):
 
 @cache
 def engine(name="gru", language=""):
-    return load_engine(name, "cpu", language=language, find=download)
+    return load_engine(name, "cpu", language=language, find_model_folder=download)
 
 
 def as_transcript(given):

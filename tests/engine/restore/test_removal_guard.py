@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from engine.text.records import RECORDED, conventions_of
+from engine.text.records import BUNDLED_LANGUAGE_CODES, conventions_of
 from engine.transcript import checking, review
 from engine.transcript.blocks import join
 from engine.transcript.checks import CheckKind
@@ -97,7 +97,7 @@ def next_offer(document):
     return stop
 
 
-@pytest.mark.parametrize("code", RECORDED)
+@pytest.mark.parametrize("code", BUNDLED_LANGUAGE_CODES)
 def test_no_figure_letter_negation_acronym_name_or_answer_goes_unasked(code):
     chance, lost = random.Random(code), 0
     for _ in range(40):
@@ -108,7 +108,7 @@ def test_no_figure_letter_negation_acronym_name_or_answer_goes_unasked(code):
     assert lost > 200
 
 
-@pytest.mark.parametrize("code", RECORDED)
+@pytest.mark.parametrize("code", BUNDLED_LANGUAGE_CODES)
 def test_a_word_that_is_not_said_again_goes_only_if_it_is_a_filler(code):
     chance, language = random.Random(code), conventions_of(code)
     for _ in range(20):

@@ -34,7 +34,7 @@ def study_in(folder, **files):
     folder.mkdir(exist_ok=True)
     for name, text in ({"ana_vtt": ANA, "ben_txt": BEN} | files).items():
         (folder / name.replace("_", ".")).write_text(text, "utf-8")
-    (study := Study(folder)).mark()
+    (study := Study(folder)).initialise_if_new()
     return study
 
 
@@ -78,7 +78,7 @@ class Unchanging:
 
 def brought_forward(study, *, anyway=False):
     """Each row's outcome by its name, after a run such as the window makes at a new start."""
-    study, outcomes = Study(study.opened), []
+    study, outcomes = Study(study.opened_folder), []
     entries = list(entries_of(study).values())
     run = StudyRun(study, entries, Transcriber("tiny"), lambda _: Unchanging())
     readable = [entry for entry in entries if not entry.summary.fault]

@@ -34,7 +34,7 @@ from engine.storage import atomic
 from engine.study.export_record import Holding
 from engine.study.export_watch import ExportWatch
 from engine.study.index import Index
-from engine.study.left_out import follow_left_out, included_entries, leave_out_or_take_in
+from engine.study.left_out import included_entries, toggle_left_out, update_left_out_after_renames
 from engine.study.settings import FINDS_SPEAKERS, FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
 from engine.transcript.asr_result import AsrWord
@@ -121,7 +121,9 @@ class Monkey:
         self.random, self.disk, self.counts = random.Random(seed), disk, Counter()
         folder.mkdir()
         self.study = Study(folder)
-        self.study.mark({FORMAT: ".txt", HIDES_NAMES: True, FINDS_SPEAKERS: False, LANGUAGE: "en"})
+        self.study.initialise_if_new(
+            {FORMAT: ".txt", HIDES_NAMES: True, FINDS_SPEAKERS: False, LANGUAGE: "en"}
+        )
         self.index = Index(self.study)
         self.tokens = map(token_of, itertools.count())
         self.listed = dict.fromkeys(PEOPLE[:3], "P1")
@@ -162,7 +164,7 @@ class Monkey:
         self.study.reload()
         self.index.refresh()
         self.entries, self.unused = self.index.entries, self.index.unused
-        follow_left_out(self.study, self.entries)
+        update_left_out_after_renames(self.study, self.entries)
 
     def restart(self):
         self.index.close()
@@ -250,7 +252,7 @@ class Monkey:
         if self.entries:
             entry = self.random.choice(self.entries)
             was_in = entry in included_entries(self.study, self.entries)
-            leave_out_or_take_in(self.study, self.entries, entry)
+            toggle_left_out(self.study, self.entries, entry)
             if was_in:
                 self.left_out.add(self.study.folder / entry.file)
             else:
@@ -342,7 +344,7 @@ class Monkey:
         if self.study.settings[HIDES_NAMES] and self.random.random() < 0.5:
             lost = [self.study.lists.pseudonyms]
         elif files_under(self.study.exports) and self.random.random() < 0.5:
-            lost = files_under(self.study.own)
+            lost = files_under(self.study.data_folder)
         kept, before = {path: path.read_bytes() for path in lost}, files_under(self.study.exports)
         for path in lost:
             path.unlink()
@@ -373,7 +375,7 @@ class Monkey:
             is_unfinished = path.suffix == ".stet" and b'"is_restored": true' not in content
             assert is_unfinished or path.read_bytes() == content, f"{path} has changed"
         in_rows = [name for entry in self.entries for name in entry.files]
-        there = files_under(self.study.folder, without=(self.study.own.name, self.study.exports.name))
+        there = files_under(self.study.folder, without=(self.study.data_folder.name, self.study.exports.name))
         named = {self.study.folder / name for name in (*in_rows, *self.unused)}
         assert named == {path for path in there if not path.name.startswith(".stet-")}, (
             "a file is not accounted for"

@@ -12,8 +12,8 @@ import soundfile
 from engine.audio.decoding import probe
 from engine.errors import StetError
 from engine.study.index import Index
-from engine.study.left_out import follow_left_out, included_entries, leave_out_or_take_in
-from engine.study.study import Study, refuse_among_exports
+from engine.study.left_out import included_entries, toggle_left_out, update_left_out_after_renames
+from engine.study.study import Study, refuse_path_in_exports_folder
 from engine.transcript.asr_result import AsrResult
 from tests.engine.study.folders import ANA, BEN, entries_of, put, saved, study_in
 from tests.links import symlink
@@ -170,7 +170,7 @@ def test_a_recording_that_is_in_the_cloud_is_not_read_until_it_has_come(study):
 
 def counted(study):
     entries = list(entries_of(study).values())
-    follow_left_out(study, entries)
+    update_left_out_after_renames(study, entries)
     return [entry.file for entry in included_entries(study, entries)]
 
 
@@ -179,7 +179,7 @@ def test_a_row_that_is_left_out_stays_out_through_edits_and_renaming_and_takes_n
     put(study, "form.md", BEN.replace("Ben", "Ida"))
     saved(study, "form.txt")
     entries = entries_of(study)
-    leave_out_or_take_in(study, list(entries.values()), entries["form.txt"])
+    toggle_left_out(study, list(entries.values()), entries["form.txt"])
     assert counted(study) == ["form.md"]
     put(study, "form.txt", "I agree to take part.")
     assert counted(study) == ["form.md"]
@@ -188,7 +188,7 @@ def test_a_row_that_is_left_out_stays_out_through_edits_and_renaming_and_takes_n
     put(study, "consent.txt", "I still agree.")
     assert counted(study) == ["form.md"]
     entries = entries_of(study)
-    leave_out_or_take_in(study, list(entries.values()), entries["consent"])
+    toggle_left_out(study, list(entries.values()), entries["consent"])
     assert counted(study) == ["consent.txt", "form.md"]
 
 
@@ -196,7 +196,7 @@ def test_deleting_a_duplicate_that_was_left_out_leaves_the_original_in(study):
     for name in ("talk.txt", "talk copy.txt"):
         put(study, name, BEN)
     entries = entries_of(study)
-    leave_out_or_take_in(study, list(entries.values()), entries["talk copy"])
+    toggle_left_out(study, list(entries.values()), entries["talk copy"])
     (study.folder / "talk copy.txt").unlink()
     assert counted(study) == ["talk.txt"]
 
@@ -206,7 +206,7 @@ def test_a_row_can_be_taken_in_although_it_shares_its_recording_with_one_that_is
     record(study, "talk.wav")
     for _ in range(2):  # The second time, the row "talk" is the new text's.
         entries = entries_of(study)
-        leave_out_or_take_in(study, list(entries.values()), entries["talk"])
+        toggle_left_out(study, list(entries.values()), entries["talk"])
         put(study, "talk.txt", BEN)
     assert counted(study) == ["talk.txt"]
 
@@ -216,7 +216,7 @@ def test_a_folder_in_a_study_is_a_part_of_it_however_deep(study, tmp_path):
     put(study, "top.txt", BEN)
     deep = study.folder / "a/b/c/d/e"
     assert Study.folder_of(deep / "talk.txt") == study.folder
-    (part := Study(deep)).mark()
+    (part := Study(deep)).initialise_if_new()
     assert (part.lists, part.exports) == (study.lists, study.exports)
     assert rows(part) == [["a/b/c/d/e/talk.txt"]]
     assert [path.name for path in deep.iterdir()] == ["talk.txt"]
@@ -235,5 +235,5 @@ def test_real_names_are_refused_among_the_exports_by_any_path(study, tmp_path, n
         symlink(tmp_path / "link", study.exports)
         symlink(tmp_path / "k.csv", study.exports / "k.csv")
     with pytest.raises(StetError, match="real names"):
-        refuse_among_exports(tmp_path / name)
-    refuse_among_exports(study.folder / "k.csv")
+        refuse_path_in_exports_folder(tmp_path / name)
+    refuse_path_in_exports_folder(study.folder / "k.csv")

@@ -53,8 +53,8 @@ def held(study):
         lambda study: study.settings.path.write_text('{"export.pseudonyms": "yes"}'),
         lambda study: study.settings.path.write_text(""),
         lambda study: study.lists.pseudonyms.unlink(),
-        lambda study: [path.unlink() for path in study.own.iterdir()],
-        lambda study: shutil.rmtree(study.own),
+        lambda study: [path.unlink() for path in study.data_folder.iterdir()],
+        lambda study: shutil.rmtree(study.data_folder),
     ],
 )
 def test_with_its_settings_or_list_lost_a_study_exports_nothing(study, lose):
@@ -62,7 +62,7 @@ def test_with_its_settings_or_list_lost_a_study_exports_nothing(study, lose):
     before = exported(study)
     lose(study)
     put(study, "later.txt", IDA + "\nIda Roth: all of them")
-    (opened := Study(study.folder, may_be_faulty=True)).mark()
+    (opened := Study(study.folder, may_be_faulty=True)).initialise_if_new()
     for attempt in (opened.gate, study.gate, lambda: brought_forward(study)):
         with pytest.raises(StetError, match="Stet study"):
             attempt()

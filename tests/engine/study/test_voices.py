@@ -23,7 +23,7 @@ INTERVIEWER, FIRST_GUEST, SECOND_GUEST = 0, 1, 2
 
 @pytest.fixture
 def study(tmp_path):
-    (study := Study(tmp_path)).mark({EXPORTS_ALL: False})
+    (study := Study(tmp_path)).initialise_if_new({EXPORTS_ALL: False})
     put_interview(study, "first", (INTERVIEWER, FIRST_GUEST), {"Speaker 1": "Ines", "Speaker 2": "Ben"})
     put_interview(study, "second", (SECOND_GUEST, INTERVIEWER))
     return study

@@ -235,7 +235,7 @@ def some_decision(chance, doc):
 
 def some_regrouping(chance, doc):
     """A change to where turns begin and end."""
-    start, end = map(doc.source, some_range(chance, doc))
+    start, end = map(doc.source_position, some_range(chance, doc))
     doubts = [stop for stop in check_stops(doc) if is_speaker_check(stop)]
     match chance.randrange(6):
         case 5 if doubts:
@@ -257,7 +257,7 @@ def some_change(chance, doc):
         case 2 | 3:
             return some_decision(chance, doc)
         case 4:
-            return comments.add_comment(doc, doc.source(start), doc.source(end), "check")
+            return comments.add_comment(doc, doc.source_position(start), doc.source_position(end), "check")
         case 5:
             return replace_matches(doc, some_matches(chance, doc), chance.choice(TYPED))
         case 6:

@@ -205,9 +205,9 @@ def test_a_restores_batches_are_one_step_and_an_edited_block_is_asked_for_again(
     intake = RestoreIntake(doc)
     type_over(doc, 1, 1, "y x", turn=1)
     doc.apply(turns.split_turn(doc, Position(1, 0, 2)))
-    intake.take(results[:2])
-    intake.take(results[2:])
-    assert (shown(doc), intake.missed()) == ("a.|by|x|c.", [((1, 0, 0), (2, 0, 1))])
+    intake.apply_results(results[:2])
+    intake.apply_results(results[2:])
+    assert (shown(doc), intake.pop_dropped_ranges()) == ("a.|by|x|c.", [((1, 0, 0), (2, 0, 1))])
     doc.undo()
     assert shown(doc) == "a|by|x|c"
 
@@ -230,7 +230,7 @@ def test_struck_words_are_shown_with_their_restored_spaces():
     )
     doc = Document(Transcript((Turn(None, (block,)),)), ALL_FEATURES)
     assert (shown(doc), exported(doc)) == ("so um er we", "so we")
-    doc.apply(turns.split_turn(doc, doc.source(ViewPosition(0, 0, 6))))
+    doc.apply(turns.split_turn(doc, doc.source_position(ViewPosition(0, 0, 6))))
     assert shown(doc) == "so um|er we"
 
 

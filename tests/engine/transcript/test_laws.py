@@ -265,7 +265,7 @@ def met_by_edit(doc, start, end):
     if start[:2] != end[:2]:
         yield "block boundary" if start[0] == end[0] else "turn boundary"
         return
-    block, low, high = doc.block(*start[:2]), doc.source(start)[2], doc.source(end)[2]
+    block, low, high = doc.block(*start[:2]), doc.source_position(start)[2], doc.source_position(end)[2]
     for kind in ("comments", "words", "cues"):
         if any(low <= item.start <= high for item in getattr(block, kind)):
             yield kind

@@ -84,7 +84,7 @@ def test_the_question_outlasts_relabelling_and_saving_and_is_gone_once_answered(
 def states(transcript):
     """Each word's speaker, whether that speaker is settled, and whether the word lies under a check."""
     return [
-        (turn.speaker, turn.is_set_at((word.begins + word.ends) / 2), is_checked)
+        (turn.speaker, turn.is_speaker_confirmed_at((word.begins + word.ends) / 2), is_checked)
         for turn in transcript.turns
         for block in turn.blocks
         for word in block.words

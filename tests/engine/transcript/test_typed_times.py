@@ -30,7 +30,7 @@ def exported(place, typed, extension, result=None):
         doc.apply(edit(doc, caret, caret, key))
         caret = caret._replace(offset=caret.offset + 1)
     project = Project(doc.transcript, transcript, asr_result=result)
-    return Gate().stream(project, extension, ExportOptions(), "talk").data.decode()
+    return Gate().build_for_stdout(project, extension, ExportOptions(), "talk").data.decode()
 
 
 def timed_words(data):

@@ -24,7 +24,10 @@ def study(tmp_path, home):
 
 def run_for(study):
     return StudyRun(
-        study, list(entries_of(study).values()), Transcriber("tiny", find=download), lambda _: engine()
+        study,
+        list(entries_of(study).values()),
+        Transcriber("tiny", find_model_folder=download),
+        lambda _: engine(),
     )
 
 
@@ -74,7 +77,7 @@ def test_a_failure_is_reported_and_the_rest_go_on(study):
 
 def test_the_open_transcript_is_left_alone(study):
     run = run_for(study)
-    run.hold.take("ben.stet")
+    run.open_project_lock.mark_open("ben.stet")
     ending = run.process_all(list(entries_of(study).values()), lambda *_: None, lambda _: None)
     assert [entry.name for entry in ending.left_open] == ["ben"]
     assert not (study.folder / "ben.stet").exists()

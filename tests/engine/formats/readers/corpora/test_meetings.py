@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import StetError
-from engine.formats.reading import group_meetings, read_together
+from engine.formats.reading import group_meetings, read_transcript_from_files
 from tests.engine.formats.readers.opened import opened, turns, words
 
 
@@ -55,9 +55,9 @@ def test_the_files_of_a_meeting_merge_by_time_in_any_order(tmp_path):
     first = saved(tmp_path, "XY1.A", w("Ready", 1, 2), w("?", 2, 2, 'punc="true"'), w("Good", 5, 6))
     second = saved(tmp_path, "XY1.B", w("Yes", 3, 4))
     silent = saved(tmp_path, "XY1.C")
-    merged = read_together([silent, second, first])
+    merged = read_transcript_from_files([silent, second, first])
     assert turns(merged) == [("Speaker A", 1, "Ready?"), ("Speaker B", 3, "Yes"), ("Speaker A", 5, "Good")]
-    assert merged == read_together([first, second, second])
+    assert merged == read_transcript_from_files([first, second, second])
 
 
 def test_only_one_meetings_files_go_together(tmp_path):
@@ -65,11 +65,11 @@ def test_only_one_meetings_files_go_together(tmp_path):
     missing = tmp_path / "gone.xml"
     assert group_meetings([a, other, missing, b]) == [[a, b], [other], [missing]]
     with pytest.raises(StetError, match="one meeting"):
-        read_together([a, other])
+        read_transcript_from_files([a, other])
 
 
 def test_the_damaged_file_of_a_meeting_is_the_one_named(tmp_path):
     good, bad = (saved(tmp_path, name, w("Hello", 1, 2)) for name in ("XY1.A", "XY1.B"))
     bad.write_bytes(bad.read_bytes()[:-20])
     with pytest.raises(StetError, match=r"XY1\.B\.words\.xml: its XML is cut off"):
-        read_together([good, bad])
+        read_transcript_from_files([good, bad])
