@@ -69,7 +69,7 @@ def speed(corpora: Path, folder: Path) -> Iterator[list[str]]:
         return median(spent)
 
     def settle() -> None:
-        while not (opened.jobs.is_idle and window.languages.jobs.is_idle):
+        while not (opened.jobs.is_idle and window.scheduler.language.is_idle):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.sendPostedEvents()
 

@@ -421,7 +421,7 @@ class Monkey:
 
 def main(seed, count):
     """A new study every 100 steps, so that a failure is quick to repeat with that study's seed."""
-    atomic._PAUSES, study_run._SAVE_SECONDS = (), 0
+    atomic._RETRY_DELAYS, study_run._SAVE_SECONDS = (), 0
     disk, counts = Disk(), Counter()
     for number, start in enumerate(range(0, count, 100), seed):
         with tempfile.TemporaryDirectory() as scratch:
