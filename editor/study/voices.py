@@ -76,7 +76,7 @@ class KnownVoices(QObject):
         def find_proposals(transcript: Transcript, _: Worker) -> Transcript:
             from engine.study.voices import StudyVoices
 
-            return StudyVoices(study).with_proposals(replace(project, transcript=transcript))
+            return StudyVoices(study).transcript_with_name_proposals(replace(project, transcript=transcript))
 
         def apply_proposals(proposed: Transcript) -> None:
             document = self._session.document

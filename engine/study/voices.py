@@ -23,7 +23,7 @@ from engine.transcript.speaker_embeddings import EncoderName
 
 VERSION = 1
 LEAST_SIMILARITY = {EncoderName.CAM_PLUS_PLUS: 0.55, EncoderName.BUNDLED: 0.9}
-"""For each encoder, the cosine of two voice profiles from which they are taken for the same person's."""
+"""For each encoder, the least cosine similarity at which two voice profiles count as one person's."""
 LEAST_SECONDS = 3.0
 """A voice with less speech than this is neither remembered nor recognised."""
 _lock = RLock()
@@ -52,47 +52,50 @@ class StudyVoices:
     def __init__(self, study: Study) -> None:
         self._study = study
 
-    def known(self) -> list[KnownVoice]:
+    def known_voices(self) -> list[KnownVoice]:
         return self._read().voices
 
     def remember(self, project: Project) -> None:
-        """Stores the voices of the project's named speakers, in the place of those from its recording."""
+        """Stores the voices of the project's named speakers, replacing any stored for its recording."""
         if project.voices is None:
             return
         recording, encoder = project.voices.recording, project.voices.encoder
         named = [
             KnownVoice(name, recording, encoder, tuple(np.round(profile.embedding.tolist(), 4).tolist()))
-            for name, profile in _profiles(project).items()
+            for name, profile in _usable_profiles(project).items()
             if not PLACEHOLDER_NAME.fullmatch(name)
         ]
         with _lock:
             stored = self._read()
             others = [voice for voice in stored.voices if voice.recording != recording]
             wanted = [it for it in named if short_hash(recording, it.name) not in stored.forgotten]
-            self._write(stored, others + wanted)
+            self._write_if_changed(stored, others + wanted)
 
-    def update_from(self, entries: Sequence[Entry]) -> None:
-        """Brings the file in step with the study's rows, which may have been named or deleted elsewhere."""
-        known = self.known()
+    def sync_with_entries(self, entries: Sequence[Entry]) -> None:
+        """Updates the file for rows whose speakers were renamed, or that were deleted, since it was saved."""
+        known = self.known_voices()
         for entry in entries:
             recording = entry.summary.fingerprint
-            if _given_names(entry) != {voice.name for voice in known if voice.recording == recording}:
-                with suppress(StetError, OSError):  # The row's own turn in the run reports a bad project.
+            if _named_speakers(entry) != {voice.name for voice in known if voice.recording == recording}:
+                # An unreadable project is reported later, when the run processes its row.
+                with suppress(StetError, OSError):
                     self.remember(entry.load(self._study)[0])
-        # The voices of a deleted interview go too, but only if every row of the study could be seen.
+        # Drop the voices of deleted interviews, but only if the whole study is open and every row was read.
         if not (self._study.prefix or any(entry.summary.fault for entry in entries)):
             present = {entry.summary.fingerprint for entry in entries}
             with _lock:
                 stored = self._read()
-                self._write(stored, [voice for voice in stored.voices if voice.recording in present])
+                self._write_if_changed(
+                    stored, [voice for voice in stored.voices if voice.recording in present]
+                )
 
-    def with_proposals(self, project: Project) -> Transcript:
+    def transcript_with_name_proposals(self, project: Project) -> Transcript:
         """The project's transcript, with a check for each unnamed speaker whose voice is known."""
         if project.voices is None:
             return project.transcript
         recording, encoder = project.voices.recording, project.voices.encoder
-        known = [it for it in self.known() if it.encoder is encoder and it.recording != recording]
-        proposals = recognise_voices(_profiles(project), known) if known else {}
+        known = [it for it in self.known_voices() if it.encoder is encoder and it.recording != recording]
+        proposals = recognise_voices(_usable_profiles(project), known) if known else {}
         return with_name_proposals(project.transcript, proposals, {voice.name for voice in known})
 
     def forget_all_voices(self, entries: Sequence[Entry]) -> None:
@@ -100,7 +103,7 @@ class StudyVoices:
         with _lock:
             stored = self._read()
             named = [(voice.recording, voice.name) for voice in stored.voices]
-            named += ((it.summary.fingerprint, name) for it in entries for name in _given_names(it))
+            named += ((it.summary.fingerprint, name) for it in entries for name in _named_speakers(it))
             forgotten = sorted({*stored.forgotten, *starmap(short_hash, named)})
             save_text(self._study.voices, msgspec.json.encode(_VoicesFile(forgotten=forgotten)).decode())
 
@@ -113,7 +116,7 @@ class StudyVoices:
         except OSError as error:
             raise read_error(path, error) from error
         try:
-            if (version := msgspec.json.decode(data, type=_Versioned).version) > VERSION:
+            if (version := msgspec.json.decode(data, type=_VersionHeader).version) > VERSION:
                 raise StetError(f"{path}: a newer Stet wrote it (version {version}); update Stet")
             stored = msgspec.json.decode(data, type=_VoicesFile)
         except msgspec.DecodeError:
@@ -121,13 +124,13 @@ class StudyVoices:
         stored.voices = [it for it in stored.voices if len(it.embedding) == it.encoder.dimensions]
         return stored
 
-    def _write(self, stored: _VoicesFile, voices: list[KnownVoice]) -> None:
+    def _write_if_changed(self, stored: _VoicesFile, voices: list[KnownVoice]) -> None:
         if set(voices) != set(stored.voices):
             content = _VoicesFile(voices=voices, forgotten=stored.forgotten)
             save_text(self._study.voices, msgspec.json.encode(content).decode())
 
 
-class _Versioned(Struct):
+class _VersionHeader(Struct):
     version: int
 
 
@@ -151,15 +154,15 @@ def recognise_voices(profiles: Mapping[str, VoiceProfile], known: Iterable[Known
     return names
 
 
-def _profiles(project: Project) -> dict[str, VoiceProfile]:
-    """The profiles of the speakers who say enough. Embeddings from an earlier Stet give none."""
+def _usable_profiles(project: Project) -> dict[str, VoiceProfile]:
+    """The profiles of speakers with at least `LEAST_SECONDS` of speech. Outdated embeddings give none."""
     if project.voices is None or project.voices.encoder not in LEAST_SIMILARITY:
         return {}
     profiles = voice_profiles(project.transcript, project.voices)
     return {name: profile for name, profile in profiles.items() if profile.seconds >= LEAST_SECONDS}
 
 
-def _given_names(entry: Entry) -> set[str]:
+def _named_speakers(entry: Entry) -> set[str]:
     """The names of a row's speakers, without placeholders. It is empty if no recording was processed."""
     speakers = entry.summary.speakers if entry.summary.fingerprint else ()
     return {name for name in speakers if not PLACEHOLDER_NAME.fullmatch(name)}

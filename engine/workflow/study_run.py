@@ -190,7 +190,7 @@ class StudyRun:
             on_progress(Progress(entry, activity, (done + within_row) / total))
 
         with suppress(StetError):  # Each row that has voices reports this error in a note.
-            self._voices.update_from(self._entries)
+            self._voices.sync_with_entries(self._entries)
         if self._exports:
             self._exports.begin()
         for _ in range(2):  # Make two passes, so that a project that was open in the first gets another try.
@@ -272,7 +272,7 @@ class StudyRun:
     def _propose_names(self, row: _ProjectRun) -> None:
         """Suggests names for the row's speakers, by matching their voices with those named in the study."""
         try:
-            proposed = self._voices.with_proposals(row.project)
+            proposed = self._voices.transcript_with_name_proposals(row.project)
         except StetError as error:
             row.notes.append(f"No names are proposed for its voices. {error}.")
             return

@@ -1,7 +1,7 @@
 """Clustering the speaker embeddings of all segments into speakers.
 
 Ward's method makes a few dozen small clusters. The two that are likeliest to be one person are then merged,
-again and again. `benchmarks/speakers.py` says on what the numbers here were chosen.
+again and again. `benchmarks/speakers.py` names the data on which the constants here were tuned.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from engine.transcript.speaker_embeddings import MOST_SPEAKERS, WINDOW, EncoderN
 
 @dataclass(frozen=True)
 class _Calibration:
-    """What an encoder's cosine similarities mean."""
+    """The constants that turn one encoder's cosine similarities into probabilities."""
 
     same_speaker: float
     """Two large clusters with this similarity are as likely to be one person as two."""
@@ -25,12 +25,14 @@ class _Calibration:
     """How fast the log odds of "one person" rise with the similarity."""
     noise_seconds: float
     """A centroid of this much speech is half noise, which lowers its similarity to any other centroid."""
-    stranger: float
+    unknown_speaker: float
     """Speech that is less similar than this to every speaker is likely to be someone else's."""
 
 
-_FOR_CAM_PLUS_PLUS = _Calibration(same_speaker=0.9, log_odds_per_unit=15.0, noise_seconds=4.0, stranger=0.4)
-_FOR_BUNDLED = _Calibration(same_speaker=0.94, log_odds_per_unit=40.0, noise_seconds=1.0, stranger=0.7)
+_FOR_CAM_PLUS_PLUS = _Calibration(
+    same_speaker=0.9, log_odds_per_unit=15.0, noise_seconds=4.0, unknown_speaker=0.4
+)
+_FOR_BUNDLED = _Calibration(same_speaker=0.94, log_odds_per_unit=40.0, noise_seconds=1.0, unknown_speaker=0.7)
 _SEGMENTATION_WEIGHT = 2.0
 """The log odds of "one person" that are added if the segmentation always takes two clusters for one voice."""
 _SMALLNESS_WEIGHT = 4.0
@@ -39,14 +41,14 @@ _SMALLNESS_WEIGHT = 4.0
 A small cluster is often just a laugh or a shout of someone in a large cluster.
 """
 _SEGMENT_SHARPNESS = 1.7
-"""Scales `log_odds_per_unit` for giving a segment of one second to one of the speakers that were found."""
-_RELIABLE_SECONDS = 0.7
+"""Scales `log_odds_per_unit` in the softmax that assigns a one-second segment to a speaker."""
+_LEAST_CLUSTERED_SECONDS = 0.7
 """The embedding of a shorter segment is too noisy to take part in clustering."""
 _LEAST_COUNT_RISK = 0.16
 """A decision to merge two clusters, or not to, raises a doubt if it is at least this likely to be wrong."""
 _MOST_EMBEDDINGS = 3000
-"""More embeddings are thinned out, since the memory that Ward's method takes grows with their square."""
-_FIRST_CLUSTERS = 30
+"""Embeddings are subsampled to this many, since Ward's method takes memory quadratic in their number."""
+_INITIAL_CLUSTER_COUNT = 30
 
 
 class EmbeddingTable:
@@ -63,71 +65,75 @@ class EmbeddingTable:
         self.frame_count = max((item.window for item in segments), default=0) + WINDOW
         windows = (rows for _, rows in groupby(range(len(segments)), lambda row: segments[row].window))
         pairs = [pair for rows in windows for pair in permutations(rows, 2)]
-        self.neighbours: Ints = np.array(pairs, np.int64).reshape(-1, 2)
-        """Every two rows that share a window, in both orders."""
-        self.verdicts = np.array([1 if segments[a].voice == segments[b].voice else -1 for a, b in pairs])
-        """For each of `neighbours`, 1 if the segmentation took the two rows for one voice, or else -1."""
+        self.pairs_in_same_window: Ints = np.array(pairs, np.int64).reshape(-1, 2)
+        """Each pair of rows whose segments come from one segmentation window, in both orders."""
+        self.same_voice_signs = np.array(
+            [1 if segments[a].voice == segments[b].voice else -1 for a, b in pairs]
+        )
+        """For each of those pairs, 1 if the segmentation took the two rows for one voice, or else -1."""
 
     def centroids(self, membership: Floats) -> Floats:
         """The centroid of each speaker. `membership` has each row's share in each speaker."""
         return to_unit_length((membership * self.seconds[:, None]).T @ self.vectors)
 
-    def membership(self, centroids: Floats, *, with_stranger: bool = False) -> Floats:
+    def membership(self, centroids: Floats, *, with_unknown_speaker: bool = False) -> Floats:
         """For each row, the probability of each speaker. A long segment is surer than a short one.
 
-        `with_stranger` adds a last column for the probability that the voice is none of these speakers.
+        `with_unknown_speaker` adds a last column for the probability that the voice is none of them.
         """
         calibration, seconds = self.calibration, self.seconds.clip(0.2, 3)[:, None]
         similarity = self.vectors @ centroids.T
-        if with_stranger:
-            stranger = calibration.stranger * np.sqrt(seconds / (seconds + calibration.noise_seconds))
-            similarity = np.hstack((similarity, stranger))
+        if with_unknown_speaker:
+            unknown_speaker = calibration.unknown_speaker * np.sqrt(
+                seconds / (seconds + calibration.noise_seconds)
+            )
+            similarity = np.hstack((similarity, unknown_speaker))
         sharpness = _SEGMENT_SHARPNESS * calibration.log_odds_per_unit * np.sqrt(seconds)
         return np.asarray(softmax(sharpness * similarity, axis=1), np.float32)
 
 
 @dataclass(frozen=True)
-class CountDoubt:
-    """Two clusters that only just came out as one person, or only just as two."""
+class SpeakerCountDoubt:
+    """A close decision on whether two clusters are one person, which leaves the speaker count in doubt."""
 
     centroids: Floats
     """The larger cluster's centroid, and then the smaller cluster's."""
     risk: float
-    """The probability that the outcome is wrong."""
+    """The probability that the decision is wrong."""
 
 
 def cluster_speakers(
-    table: EmbeddingTable, worded_seconds: Floats, count: int | None = None
-) -> tuple[Floats, list[CountDoubt]]:
+    table: EmbeddingTable, seconds_with_words: Floats, count: int | None = None
+) -> tuple[Floats, list[SpeakerCountDoubt]]:
     """The centroid of each person, and any doubts about their number, greatest first.
 
-    With `count` there are that many people if there is speech enough, and no doubts. `worded_seconds` is how
-    much of each segment lies under words, which leaves out laughter and noise.
+    If `count` is given, that many people are found (given enough speech), and there are no doubts.
+    `seconds_with_words` is how much of each segment coincides with words, so laughter and noise don't count.
     """
-    clusters, doubts = _Clusters(table, _first_clusters(table, worded_seconds)), []
+    clusters, doubts = _Clusters(table, _initial_clusters(table, seconds_with_words)), []
     while len(clusters.sizes) > (count or 1):
         log_odds = clusters.log_odds_of_same_speaker()
         if count is None and log_odds.max() < 0 and len(log_odds) <= MOST_SPEAKERS:
-            doubts += [clusters.doubt(pair, log_odds) for pair in combinations(range(len(log_odds)), 2)]
+            doubts += [clusters.doubt_about(pair, log_odds) for pair in combinations(range(len(log_odds)), 2)]
             break
         likeliest = divmod(int(log_odds.argmax()), len(log_odds))
-        doubts.append(clusters.doubt(likeliest, log_odds))
-        clusters = clusters.merged(*likeliest)
+        doubts.append(clusters.doubt_about(likeliest, log_odds))
+        clusters = clusters.with_pair_merged(*likeliest)
     serious = (doubt for doubt in doubts if doubt.risk >= _LEAST_COUNT_RISK and count is None)
     return clusters.centroids, sorted(serious, key=lambda doubt: -doubt.risk)
 
 
-def _first_clusters(table: EmbeddingTable, worded_seconds: Floats) -> Floats:
-    """The seconds that each segment gives to each of Ward's clusters, as (row, cluster)."""
-    rows = np.flatnonzero(worded_seconds >= _RELIABLE_SECONDS)
+def _initial_clusters(table: EmbeddingTable, seconds_with_words: Floats) -> Floats:
+    """Clusters the segments by Ward's method. Returns their seconds of speech, as (segment, cluster)."""
+    rows = np.flatnonzero(seconds_with_words >= _LEAST_CLUSTERED_SECONDS)
     if len(rows) < 2:
-        rows = np.arange(len(worded_seconds))
+        rows = np.arange(len(seconds_with_words))
     rows = rows[:: len(rows) // _MOST_EMBEDDINGS + 1]
     labels = np.ones(1, np.int32)
     if len(rows) > 1:
-        labels = fcluster(linkage(table.vectors[rows], "ward"), _FIRST_CLUSTERS, "maxclust")
-    seconds = np.zeros((len(worded_seconds), labels.max()), np.float32)
-    seconds[rows, labels - 1] = worded_seconds[rows].clip(0.05)
+        labels = fcluster(linkage(table.vectors[rows], "ward"), _INITIAL_CLUSTER_COUNT, "maxclust")
+    seconds = np.zeros((len(seconds_with_words), labels.max()), np.float32)
+    seconds[rows, labels - 1] = seconds_with_words[rows].clip(0.05)
     return seconds
 
 
@@ -135,7 +141,7 @@ class _Clusters:
     """Groups of segments, each of which may be a person."""
 
     def __init__(self, table: EmbeddingTable, seconds: Floats) -> None:
-        """`seconds` has what each segment gives to each cluster, as (row, cluster)."""
+        """`seconds` has each segment's seconds of speech in each cluster, as (segment, cluster)."""
         self._table, self._seconds = table, seconds
         self.sizes, self.centroids = seconds.sum(axis=0), to_unit_length(seconds.T @ table.vectors)
 
@@ -143,7 +149,7 @@ class _Clusters:
         """For every two clusters, the log odds that one person speaks in both."""
         calibration = self._table.calibration
         denoised = self.centroids * np.sqrt(1 + calibration.noise_seconds / (self.sizes + 1))[:, None]
-        # A cluster counts as large from 9 seconds in half a minute of words, and from 6 minutes in an hour.
+        # "Large" grows with the total speech: it is 9 seconds out of half a minute, or 6 minutes of an hour.
         large = 0.8 * self.sizes.sum() ** 0.75
         smallness = np.log(large / np.minimum.outer(self.sizes, self.sizes)).clip(0)
         log_odds = (
@@ -155,18 +161,20 @@ class _Clusters:
         return np.asarray(log_odds, np.float32)
 
     def _segmentation_agreement(self) -> Floats:
-        """From -1 to 1 for every two clusters: are they one voice in the windows that they share?
+        """For every two clusters, how consistently the segmentation took them for one voice.
 
-        The value is near 0 if the two clusters seldom share a window.
+        It runs from -1 (never) to 1 (always), and is near 0 if the two clusters seldom share a window.
         """
-        first, second = (np.sqrt(self._seconds[rows].clip(0, 1.5)) for rows in self._table.neighbours.T)
-        return np.asarray((first * self._table.verdicts[:, None]).T @ second / (first.T @ second + 2))
+        first, second = (
+            np.sqrt(self._seconds[rows].clip(0, 1.5)) for rows in self._table.pairs_in_same_window.T
+        )
+        return np.asarray((first * self._table.same_voice_signs[:, None]).T @ second / (first.T @ second + 2))
 
-    def doubt(self, pair: tuple[int, int], log_odds: Floats) -> CountDoubt:
+    def doubt_about(self, pair: tuple[int, int], log_odds: Floats) -> SpeakerCountDoubt:
         larger_first = sorted(pair, key=lambda cluster: -self.sizes[cluster])
-        return CountDoubt(self.centroids[larger_first], float(expit(-abs(log_odds[pair]))))
+        return SpeakerCountDoubt(self.centroids[larger_first], float(expit(-abs(log_odds[pair]))))
 
-    def merged(self, first: int, second: int) -> "_Clusters":
+    def with_pair_merged(self, first: int, second: int) -> "_Clusters":
         seconds = self._seconds.copy()
         seconds[:, first] += seconds[:, second]
         return _Clusters(self._table, np.delete(seconds, second, axis=1))

@@ -9,14 +9,14 @@ from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Floats, Ints
 from engine.audio.diarization.assignment import (
-    Timeline,
+    WordTimeline,
     likeliest_speakers,
-    share_of_others,
+    share_of_other_speakers,
     speaker_probabilities,
 )
 from engine.audio.diarization.clustering import (
-    CountDoubt,
     EmbeddingTable,
+    SpeakerCountDoubt,
     cluster_speakers,
     to_unit_length,
 )
@@ -28,18 +28,17 @@ from engine.transcript.editing.speakers import PLACEHOLDER_NAME, unused_numbered
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
-_ROUNDS = 4
-_LEAST_COVERED = 0.5
-"""The share of the words that must lie on speech."""
+_RELABELLING_ROUNDS = 4
+_LEAST_SHARE_ON_SPEECH = 0.5
+"""The share of the words that must coincide with speech in the recording."""
 _HALF_WEIGHT_SECONDS = 1.5
-"""With this much speech, the passages whose speaker the user has set get half of their full weight."""
-_MOST_UNTIMED = 3
+"""A speaker's confirmed passages get half their full weight in the centroid if they last this long."""
+_MOST_UNTIMED_WORDS = 3
 """More words in a row than this with no time may well be someone else's."""
-_LONGEST_PASSAGE = 40
-"""In words."""
+_MOST_PASSAGE_WORDS = 40
 _MOST_COUNT_CHECKS = 3
 _SAMPLE_SECONDS = 5.0
-"""The most that a count check plays of each voice."""
+"""How much of each voice is played, at most, by a check that asks "one person or two?"."""
 
 
 def find_speakers(
@@ -48,57 +47,63 @@ def find_speakers(
     """Label each turn that has no speaker or only a guess, or with `everywhere` all turns.
 
     The text stays as it is. A voice takes the name that the transcript has for that voice, if any.
+    `number` is the number of speakers, if it is known.
     """
     if not voices.heard:
         raise StetError("no speech was heard in its recording")
-    diarization = _Diarization(_opened_for_labelling(transcript, everywhere), voices)
+    diarization = _Diarization(_reset_for_labelling(transcript, everywhere), voices)
     table, timeline = diarization.table, diarization.timeline
-    doubts = list[CountDoubt]()
+    doubts = list[SpeakerCountDoubt]()
     if voices.channels:
         centroids = np.eye(voices.channels, voices.encoder.dimensions, dtype=np.float32)
     else:
-        centroids, doubts = cluster_speakers(table, timeline.worded_seconds(), number)
-    speech = timeline.speech(table.membership(centroids))
-    if (speech.sum(axis=1) > 0.1).mean() < _LEAST_COVERED:
+        centroids, doubts = cluster_speakers(table, timeline.seconds_with_words(), number)
+    speech = timeline.speech_per_word(table.membership(centroids))
+    if (speech.sum(axis=1) > 0.1).mean() < _LEAST_SHARE_ON_SPEECH:
         raise StetError("its recording has no speech at most of its times")
     names = diarization.names_of_clusters(likeliest_speakers(speech, diarization.words))
     centroids = centroids[list(names)]
     labelled = replace(transcript, turns=diarization.labelled_turns(centroids, list(names.values())))
-    if diarization.is_set.any() and not voices.channels:
+    if diarization.is_confirmed.any() and not voices.channels:
         # The speakers that the user has set also separate voices that clustering merged.
         labelled = relabel_guessed_turns(labelled, voices)
-    asked = set[frozenset[str]]()
+    checked_pairs = set[frozenset[str]]()
     for doubt in doubts:
         first, second = (list(names.values())[at] for at in (doubt.centroids @ centroids.T).argmax(axis=1))
-        if len(asked) < _MOST_COUNT_CHECKS and frozenset((first, second)) not in asked:
-            asked.add(frozenset((first, second)))
+        if len(checked_pairs) < _MOST_COUNT_CHECKS and frozenset((first, second)) not in checked_pairs:
+            checked_pairs.add(frozenset((first, second)))
             turns = _Diarization(labelled, voices).turns_with_count_check(doubt, first, second)
             labelled = replace(labelled, turns=turns)
     return labelled
 
 
 def relabel_guessed_turns(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
-    """Guess again, learning each speaker's voice above all from the passages that the user has set."""
+    """Guess the unconfirmed speakers again, learning each voice mainly from the confirmed passages."""
     diarization = _Diarization(transcript, voices)
-    # A turn that was left with no speaker on purpose stays so.
-    diarization.is_set |= diarization.named < 0
+    # Treat words with no speaker as confirmed, so that a turn left unlabelled on purpose stays so.
+    diarization.is_confirmed |= diarization.speaker_indices < 0
     if not (diarization.names and voices.heard):
         return transcript
     table, count = diarization.table, len(diarization.names)
-    # Squaring a share discounts the segments that lie only partly under a speaker's words.
+    # Squaring a share discounts the segments that only partly overlap a speaker's words.
     certain, guessed = (
-        diarization.timeline.share_under_each_speaker(np.where(is_own, diarization.named, -1), count) ** 2
-        for is_own in (diarization.is_set, ~diarization.is_set)
+        diarization.timeline.overlap_with_each_speaker(
+            np.where(is_included, diarization.speaker_indices, -1), count
+        )
+        ** 2
+        for is_included in (diarization.is_confirmed, ~diarization.is_confirmed)
     )
     certain_seconds = (table.seconds @ certain)[:, None]
-    anchors = table.centroids(certain) * certain_seconds / (certain_seconds + _HALF_WEIGHT_SECONDS)
-    for _ in range(_ROUNDS):
-        centroids = to_unit_length(np.add(anchors, table.centroids(guessed), dtype=np.float32))
+    confirmed_centroids = (
+        table.centroids(certain) * certain_seconds / (certain_seconds + _HALF_WEIGHT_SECONDS)
+    )
+    for _ in range(_RELABELLING_ROUNDS):
+        centroids = to_unit_length(np.add(confirmed_centroids, table.centroids(guessed), dtype=np.float32))
         guessed = table.membership(centroids) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
     return replace(transcript, turns=diarization.labelled_turns(centroids, diarization.names))
 
 
-def _opened_for_labelling(transcript: Transcript, everywhere: bool) -> Transcript:
+def _reset_for_labelling(transcript: Transcript, everywhere: bool) -> Transcript:
     """Drop the speaker checks of an earlier run. With `everywhere`, every speaker becomes a mere guess."""
     turns = transcript.turns
     if everywhere:
@@ -114,107 +119,118 @@ class _Diarization:
     def __init__(self, transcript: Transcript, voices: SpeakerEmbeddings) -> None:
         self._turns = turns = transcript.turns
         self.words, self.table = collect_speaker_words(transcript), EmbeddingTable(voices)
-        if not self.words.each:
+        if not self.words.items:
             raise StetError("the transcript has no timed words")
-        self.timeline = Timeline(self.table, self.words)
+        self.timeline = WordTimeline(self.table, self.words)
         self.names = list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker is not None))
         numbers = {None: -1} | {name: number for number, name in enumerate(self.names)}
-        self.named = np.array([numbers[turn.speaker] for turn in turns])[self.words.turns]
-        """For each word, its speaker's place in `names`, or -1."""
-        self.is_set = (self.named >= 0) & np.array(
+        self.speaker_indices = np.array([numbers[turn.speaker] for turn in turns])[self.words.turns]
+        """For each word, its speaker's index in `names`, or -1 if it has no speaker."""
+        self.is_confirmed = (self.speaker_indices >= 0) & np.array(
             [
                 turns[word.start.turn].is_speaker_confirmed_at((word.begins + word.ends) / 2)
-                for word in self.words.each
+                for word in self.words.items
             ]
         )
         """For each word, whether the user or the opened file gave its speaker."""
 
     def names_of_clusters(self, clusters: Ints) -> dict[int, str]:
-        """A name for each cluster that has words, in order of first speaking. `clusters` has each word's."""
+        """Names each cluster that has words, in order of first speaking. `clusters` has one per word."""
         shared_words = np.zeros((clusters.max() + 1, len(self.names) + 1))
-        np.add.at(shared_words, (clusters, self.named), 1)
+        np.add.at(shared_words, (clusters, self.speaker_indices), 1)
         # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
-        taken = {turn.speaker for turn in self._turns if not turn.is_guess or turn.confirmed}
+        confirmed_names = {turn.speaker for turn in self._turns if not turn.is_guess or turn.confirmed}
         shared_words = shared_words[:, :-1] * [
-            it in taken or not PLACEHOLDER_NAME.fullmatch(it) for it in self.names
+            it in confirmed_names or not PLACEHOLDER_NAME.fullmatch(it) for it in self.names
         ]
         matched = {
             int(cluster): self.names[name]
             for cluster, name in zip(*linear_sum_assignment(shared_words, maximize=True), strict=True)
             if shared_words[cluster, name] > shared_words[:, name].sum() / 4
         }
-        unused = unused_numbered_names(taken | set(matched.values()))
+        unused = unused_numbered_names(confirmed_names | set(matched.values()))
         return {cluster: matched.get(cluster) or next(unused) for cluster in dict.fromkeys(clusters.tolist())}
 
     def labelled_turns(self, centroids: Floats, names: list[str]) -> tuple[Turn, ...]:
         """The turns with each guessed word given to the likeliest of `names`, and a check on each doubt."""
-        speech = self.timeline.speech(self.table.membership(centroids))
+        speech = self.timeline.speech_per_word(self.table.membership(centroids))
         columns = np.array([*(names.index(name) if name in names else -1 for name in self.names), -1])
-        speakers = likeliest_speakers(speech, self.words, np.where(self.is_set, columns[self.named], -1))
-        with_stranger = self.timeline.speech(self.table.membership(centroids, with_stranger=True))
+        speakers = likeliest_speakers(
+            speech, self.words, np.where(self.is_confirmed, columns[self.speaker_indices], -1)
+        )
+        with_unknown_speaker = self.timeline.speech_per_word(
+            self.table.membership(centroids, with_unknown_speaker=True)
+        )
         guesses = []
         for passage in self._passages(speakers):
-            first = self.words.each[passage.start]
+            first = self.words.items[passage.start]
             turn = self._turns[first.start.turn]
-            if not self.is_set[passage.start]:
+            if not self.is_confirmed[passage.start]:
                 speaker = speakers[passage.start]
-                risk = share_of_others(with_stranger[passage], speaker)
-                untimed = max(word.untimed_word_count for word in self.words.each[passage])
-                if untimed > _MOST_UNTIMED and len(names) > 1:
+                risk = share_of_other_speakers(with_unknown_speaker[passage], speaker)
+                untimed = max(word.untimed_word_count for word in self.words.items[passage])
+                if untimed > _MOST_UNTIMED_WORDS and len(names) > 1:
                     risk = max(risk, 0.5)
-                guesses.append(SpeakerGuess(first.start, names[speaker], self._check_on(passage, risk)))
+                guesses.append(
+                    SpeakerGuess(first.start, names[speaker], self._speaker_check_if_risky(passage, risk))
+                )
             elif turn.is_guess and turn.speaker is not None:
                 guesses.append(SpeakerGuess(first.start, turn.speaker, None))
         return apply_speaker_guesses(self._turns, guesses)
 
-    def turns_with_count_check(self, doubt: CountDoubt, first: str, second: str) -> tuple[Turn, ...]:
-        """The turns with a check that asks "one person or two?" of two voices, which have these names."""
-        speech = self.timeline.speech(self.table.membership(doubt.centroids))
+    def turns_with_count_check(self, doubt: SpeakerCountDoubt, first: str, second: str) -> tuple[Turn, ...]:
+        """The turns with a check that asks whether the doubt's two voices are one person or two.
+
+        `first` and `second` are the voices' present speaker names, which are equal if they were merged.
+        """
+        speech = self.timeline.speech_per_word(self.table.membership(doubt.centroids))
         voices, probabilities = likeliest_speakers(speech, self.words), speaker_probabilities(speech)
         speakers = [self._turns[turn].speaker for turn in self.words.turns]
         passages = list(self._passages(voices))
         of_first = [it for it in passages if (voices[it.start], speakers[it.start]) == (0, first)]
         of_second = [it for it in passages if (voices[it.start], speakers[it.start]) == (1, second)]
-        of_second = [it for it in of_second if not self.is_set[it.start]]
+        of_second = [it for it in of_second if not self.is_confirmed[it.start]]
         if not (of_first and of_second):
             return self._turns
 
-        def clarity(passage: slice) -> float:
+        def sample_quality(passage: slice) -> float:
             certainty = float(probabilities[passage, voices[passage.start]].mean())
-            return min(self._seconds(passage), _SAMPLE_SECONDS) * certainty**4
+            return min(self._duration(passage), _SAMPLE_SECONDS) * certainty**4
 
-        samples = max(of_first, key=clarity), max(of_second, key=clarity)
-        heard = [(begins, min(ends, begins + _SAMPLE_SECONDS)) for begins, ends in map(self._times, samples)]
+        samples = max(of_first, key=sample_quality), max(of_second, key=sample_quality)
+        played = [
+            (begins, min(ends, begins + _SAMPLE_SECONDS)) for begins, ends in map(self._time_span, samples)
+        ]
         # Only a split needs to know where the second voice speaks: a merge takes all of a speaker's turns.
-        moved = tuple(map(self._times, of_second if first == second else samples[1:]))
-        if check := self._check_on(samples[1], doubt.risk):
-            check = replace(check, voices=VoicePair(heard[0], heard[1], moved))
-            return with_speaker_check(self._turns, self.words.each[samples[1].start].start, check)
+        moved = tuple(map(self._time_span, of_second if first == second else samples[1:]))
+        if check := self._speaker_check_if_risky(samples[1], doubt.risk):
+            check = replace(check, voices=VoicePair(played[0], played[1], moved))
+            return with_speaker_check(self._turns, self.words.items[samples[1].start].start, check)
         return self._turns
 
-    def _check_on(self, passage: slice, risk: float) -> Check | None:
-        words = self.words.each[passage]
+    def _speaker_check_if_risky(self, passage: slice, risk: float) -> Check | None:
+        words = self.words.items[passage]
         check = Check(words[0].start.offset, words[-1].end, CheckKind.SPEAKER, round(risk, 3))
         return check if check.risk >= LEAST_RISK and check.start < check.end else None
 
-    def _times(self, passage: slice) -> TimeSpan:
-        words = self.words.each[passage]
+    def _time_span(self, passage: slice) -> TimeSpan:
+        words = self.words.items[passage]
         return round(words[0].begins, 3), round(max(words[0].begins, words[-1].ends), 3)
 
-    def _seconds(self, passage: slice) -> float:
-        begins, ends = self._times(passage)
+    def _duration(self, passage: slice) -> float:
+        begins, ends = self._time_span(passage)
         return ends - begins
 
     def _passages(self, speakers: Ints) -> Iterator[slice]:
-        """Runs of words that have one speaker, lie in one block and sentence, and are all set or all not."""
-        first, opens_passage = 0, self.words.opens_passage
-        for index, (before, word) in enumerate(pairwise(self.words.each), 1):
+        """Yields runs of words with one speaker, in one block and sentence, all confirmed or all guessed."""
+        first, is_plausible_change = 0, self.words.is_plausible_change
+        for index, (before, word) in enumerate(pairwise(self.words.items), 1):
             if (
                 before.start[:2] != word.start[:2]
                 or speakers[index - 1] != speakers[index]
-                or self.is_set[index - 1] != self.is_set[index]
-                or opens_passage[index]
-                or index - first >= _LONGEST_PASSAGE
+                or self.is_confirmed[index - 1] != self.is_confirmed[index]
+                or is_plausible_change[index]
+                or index - first >= _MOST_PASSAGE_WORDS
             ):
                 yield slice(first, index)
                 first = index

@@ -14,9 +14,9 @@ from engine.transcript.model import Position, Transcript, Turn
 from engine.transcript.timing import timed_words
 from engine.transcript.view import render
 
-_AT_A_BREAK, _AT_A_SENTENCE, _AT_A_COMMA, _ELSEWHERE = 0.5, 1.5, 6.0, 9.0
+_COST_AT_BREAK, _COST_AT_SENTENCE, _COST_AT_COMMA, _COST_ELSEWHERE = 0.5, 1.5, 6.0, 9.0
 """The log odds against a change of speaker. A break is the start of a turn or a paragraph."""
-_PAUSE = 5.0
+_DISCOUNT_PER_PAUSE_SECOND = 5.0
 """Each second of a pause lowers the log odds against a change of speaker by this much."""
 _LONGEST_BACKCHANNEL = 2
 """The most words in a listener's "mm-hmm"."""
@@ -36,34 +36,36 @@ class SpeakerWord:
 
     @property
     def untimed_word_count(self) -> int:
-        """How many untimed words are attached to this one."""
+        """How many words with no time follow this one, and so are part of `shown`."""
         return len(self.shown.split()) - 1
 
 
 @dataclass(frozen=True)
 class SpeakerWords:
-    each: list[SpeakerWord]
+    items: list[SpeakerWord]
     turns: Ints
     """The index of each word's turn."""
-    costs: Floats
+    change_costs: Floats
     """The log odds against a change of speaker before each word."""
     weights: Floats
     """How much each word's sound counts: nothing for a "mm-hmm" within someone's sentence."""
 
     @property
-    def opens_passage(self) -> list[bool]:
+    def is_plausible_change(self) -> list[bool]:
         """For each word, whether a change of speaker before it is plausible."""
-        return list(self.costs <= (_AT_A_SENTENCE + _AT_A_COMMA) / 2)
+        return list(self.change_costs <= (_COST_AT_SENTENCE + _COST_AT_COMMA) / 2)
 
 
 def collect_speaker_words(transcript: Transcript) -> SpeakerWords:
-    each = _timed_words(transcript.turns)
-    costs = np.array([0, *(_speaker_change_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
-    weights = np.ones(len(each), np.float32)
-    for first, end in _find_backchannels(each, languages_of(transcript).turns):
+    words = _timed_words(transcript.turns)
+    change_costs = np.array(
+        [0, *(_speaker_change_cost(*pair) for pair in pairwise(words))][: len(words)], np.float32
+    )
+    weights = np.ones(len(words), np.float32)
+    for first, end in _find_backchannels(words, languages_of(transcript).turns):
         weights[first:end] = 0
-        costs[first : end + 1] = np.minimum(costs[first], _ELSEWHERE)
-    return SpeakerWords(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
+        change_costs[first : end + 1] = np.minimum(change_costs[first], _COST_ELSEWHERE)
+    return SpeakerWords(words, np.array([word.start.turn for word in words], np.int64), change_costs, weights)
 
 
 def sentence_gaps(transcript: Transcript) -> list[tuple[float, float]]:
@@ -91,12 +93,12 @@ def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
         edges = [0, *map(view.view_offset, starts), len(view.text)]
         # No cut may fall at an offset whose space a suggestion replaces, as a hyphen does in "well known".
         joins = (it for it in block.suggestions if " " in it.original and it.proposed not in ("", "\n"))
-        glued = {at for it in joins for at in range(it.start + 1, it.end + 1) if at < len(block.text)}
+        uncuttable = {at for it in joins for at in range(it.start + 1, it.end + 1) if at < len(block.text)}
         start = 0
         for word, after, (low, high) in zip(timed, [*starts, len(block.text)], pairwise(edges), strict=False):
             shown = view.text[low:high]
             # A word that is being removed goes with the next word, since it can't be a turn by itself.
-            if shown.strip() and after not in glued:
+            if shown.strip() and after not in uncuttable:
                 end = start + len(block.text[start:after].rstrip())
                 yield SpeakerWord(
                     Position(number, index, start), end, word.begins, word.ends, shown, start in cues
@@ -106,18 +108,18 @@ def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
 
 def _speaker_change_cost(before: SpeakerWord, word: SpeakerWord) -> float:
     if before.start.turn != word.start.turn or "\n" in before.shown:
-        return _AT_A_BREAK
+        return _COST_AT_BREAK
     if ends_sentence(before.shown):
-        return _AT_A_SENTENCE
-    is_parted = word.opens_cue or Mark.of(before.shown.rstrip()[-1:] or " ")
-    cost = _AT_A_COMMA if is_parted else _ELSEWHERE
-    return max(cost - _PAUSE * max(word.begins - before.ends, 0), _AT_A_SENTENCE)
+        return _COST_AT_SENTENCE
+    has_mark_or_cue_break = word.opens_cue or Mark.of(before.shown.rstrip()[-1:] or " ")
+    cost = _COST_AT_COMMA if has_mark_or_cue_break else _COST_ELSEWHERE
+    return max(cost - _DISCOUNT_PER_PAUSE_SECOND * max(word.begins - before.ends, 0), _COST_AT_SENTENCE)
 
 
 def _find_backchannels(words: Sequence[SpeakerWord], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Each "mm-hmm" that a sentence goes on after, as its first word and the one after its last.
+    """Yields the (start, end) word indices of each backchannel, such as "mm-hmm", in mid-sentence.
 
-    `languages` has the code of each turn.
+    `languages` has the language code of each turn.
     """
     for first in range(1, len(words)):
         language = conventions_of(languages[words[first].start.turn])

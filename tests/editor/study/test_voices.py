@@ -54,14 +54,14 @@ def test_accepting_everything_names_nobody(user, study):
 
 def test_a_refused_name_is_not_proposed_again(user, study):
     user.press("F8", "Return", "Ctrl+PgUp", "Ctrl+PgDown")
-    proposed = StudyVoices(study).with_proposals(project := user.window.session.work.project)
+    proposed = StudyVoices(study).transcript_with_name_proposals(project := user.window.session.work.project)
     assert proposed == project.transcript
     assert (names(user), checks(user)) == (("Speaker 1", "Speaker 2"), [])
 
 
 def test_one_command_forgets_the_voices_and_withdraws_the_proposal(user, study):
-    assert [voice.name for voice in StudyVoices(study).known()] == ["Ines"]
+    assert [voice.name for voice in StudyVoices(study).known_voices()] == ["Ines"]
     user.window.commands["study.forget_voices"].trigger()
     user.qtbot.waitUntil(lambda: not checks(user))
-    assert StudyVoices(study).known() == []
+    assert StudyVoices(study).known_voices() == []
     assert "forgotten the voices" in notices(user)

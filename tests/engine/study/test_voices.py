@@ -61,14 +61,14 @@ def test_the_proposal_follows_a_corrected_name(study):
     put_interview(study, "first", (INTERVIEWER, FIRST_GUEST), {"Speaker 1": "Inés"})
     brought_forward(study)
     assert proposals_in(study, "second") == [("Speaker 2", "Inés")]
-    assert [voice.name for voice in StudyVoices(study).known()] == ["Inés"]
+    assert [voice.name for voice in StudyVoices(study).known_voices()] == ["Inés"]
 
 
 def test_the_voices_of_a_deleted_interview_go_with_it(study):
     brought_forward(study)
     (study.folder / "first.stet").unlink()
     brought_forward(study)
-    assert StudyVoices(study).known() == []
+    assert StudyVoices(study).known_voices() == []
     assert proposals_in(study, "second") == []
 
 
@@ -108,7 +108,7 @@ def test_a_newer_file_of_voices_is_named_and_left_alone(study):
 def test_version_1_of_the_file_of_voices_opens(study):
     shutil.copy(Path(__file__).with_name("voices-version-1.json"), study.voices)
     project = load_project(study.folder / "second.stet")[0]
-    turns = StudyVoices(study).with_proposals(project).turns
+    turns = StudyVoices(study).transcript_with_name_proposals(project).turns
     assert "Ines" in {check.proposed_name for it in turns for block in it.blocks for check in block.checks}
 
 
