@@ -24,8 +24,8 @@ def test_on_every_system_stets_folders_are_temporary_ones(system):
 
 def test_a_program_that_a_test_starts_keeps_to_the_tests_home(home):
     script = "import platformdirs; print(platformdirs.user_config_dir())"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert Path(done.stdout.strip()).is_relative_to(home)
+    folder = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], encoding="utf-8")
+    assert Path(folder.strip()).is_relative_to(home)
 
 
 def test_an_unmarked_test_finds_no_model_and_cannot_download_one():

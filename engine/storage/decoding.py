@@ -1,5 +1,6 @@
 """Reads a file within the size limit, and decodes its bytes as text."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -58,7 +59,8 @@ def read_file_bytes(path: Path) -> bytes:
     except FileNotFoundError:
         raise UnreadableError("there is no such file") from None
     except OSError as error:
-        cause = "it is a folder" if isinstance(error, IsADirectoryError) else error.strerror or error
+        # Windows says "permission denied" of a folder.
+        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error  # noqa: PTH112
         raise UnreadableError(str(cause).lower()) from error
     return b"".join(chunks)
 

@@ -118,7 +118,7 @@ def test_a_file_with_a_name_that_is_now_listed_leaves_the_exports_and_no_work_is
         put(study, f"Exports/{name}", text)
     add_to_list(study, "Zielinski = Nowak")
     done = ExportWatch(study).withdraw_files_with_names(list(entries_of(study).values()))
-    assert (done.deleted, done.set_aside, list(exported(study))) == (
+    assert (done.deleted, sorted(done.set_aside), list(exported(study))) == (
         1,
         ["Zielinski", "notes.md"],
         ["plan.txt"],

@@ -61,10 +61,13 @@ def parse_html(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(errors="replace"), parser)
     # When lxml hits a size or depth limit, it returns a truncated tree without raising, so check its log.
-    for error in parser.error_log.filter_from_fatals():
-        if "depth" in error.message:
+    for error in parser.error_log.filter_from_errors():
+        is_fatal = error.level == etree.ErrorLevels.FATAL
+        if is_fatal and "depth" in error.message:
             raise UnreadableError(f"its HTML is nested deeper than the limit of {DEPTH_LIMIT} levels")
-        raise UnreadableError("its HTML has a run of text longer than the limit of 10 MB")
+        # The older libxml2 in lxml's Windows wheel stops at a huge text too, but doesn't call that fatal.
+        if is_fatal or "huge text" in error.message:
+            raise UnreadableError("its HTML has a run of text longer than the limit of 10 MB")
     return cast(Element, etree.Element("html") if root is None else root)
 
 

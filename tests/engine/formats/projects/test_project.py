@@ -93,7 +93,11 @@ def test_a_project_from_a_newer_stet_is_refused_by_name():
         (b"}]}]}}", b"", "cut off"),
         (b'"Ann"', b"[" * 100_000, "not valid JSON"),
         (b'"it rained um"', b"7", r"Expected `str`.*turns\[0\].blocks\[0\].text"),
-        (b"call.mp3", b"\\ud800", '"audio" is not a path'),
+        (b"call.mp3", b"\\u0000", '"audio" is not a path'),
+        pytest.param(
+            *(b"call.mp3", b"\\ud800", '"audio" is not a path'),
+            marks=pytest.mark.skipif(os.name == "nt", reason="On Windows it is a path"),
+        ),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -52,7 +52,7 @@ CAUSES = {
     "deep lists": ("[" * 100_000, "nested deeper"),
     "other XML": ('<?xml version="1.0"?><boat/>', "not a transcript"),
     "deep XML": (MEETING.format("<a>" * 300 + "</a>" * 300), "nested deeper"),
-    "endless XML text": (word_file(f"<w:t>{'row ' * 3_000_000}</w:t>"), "limit of 10 MB"),
+    "endless XML text": (word_file(f"<w:t>{'röw ' * 3_000_000}</w:t>"), "limit of 10 MB"),
     "deep Word": (word_file("<w:sdt>" * 300 + "</w:sdt>" * 300), "nested deeper"),
 }
 

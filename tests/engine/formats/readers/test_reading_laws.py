@@ -94,8 +94,12 @@ def test_json_with_any_value_swapped_is_read_soundly_or_refused(name):
         parent[key] = kept
 
 
+# A backslash before a mark is read as Markdown's escape.
+VISIBLE = st.characters(exclude_categories=("C", "Z"), exclude_characters="\\")
+
+
 @settings(max_examples=200, deadline=None, derandomize=True)
-@given(st.text(st.characters(exclude_categories=("C", "Z")) | st.sampled_from(" :.1\u00a0"), max_size=60))
+@given(st.text(VISIBLE | st.sampled_from(" :.1\u00a0"), max_size=60))
 def test_a_sentence_in_any_script_comes_through_unchanged(middle):
     line = f"so we said {middle} and left"
     assert turns(opened(line)) == [(None, None, line)]
