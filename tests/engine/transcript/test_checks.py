@@ -148,16 +148,20 @@ def test_all_like_this_takes_the_same_feature_at_the_same_word():
 
 
 def test_settling_every_check_ends_the_queue_and_alters_no_letter():
+    def checks_left(doc):
+        """A pending edit from Word is a check too, though none is stored for it."""
+        return doc.tally.checks + doc.tally.pending(Feature.EDITS, doc.features)
+
     settled = 0
     for seed in range(150):
         doc, chance = used_document(seed)
         texts = [turn.text for turn in doc.turns]
         while stop := checking.next_check_stop(doc, None, Order.WORST_FIRST, 0):
-            left, answers = doc.tally.checks, ["keep", "goes on", "ends", "asks"]
+            left, answers = checks_left(doc), ["keep", "goes on", "ends", "asks"]
             answers = answers if stop.suggestion.is_mark else ["keep", "overturn"]
             answers = ["keep", "give"] if is_speaker_check(stop) else answers
             doc.apply(ANSWERS[chance.choice(answers)](doc, stop))
-            assert doc.tally.checks < left, seed
+            assert checks_left(doc) < left, seed
             settled += 1
         doc.apply(review.revert(doc))
         assert re.sub(r"[\s|]", "", exported(doc)) == "".join("".join(texts).split()), seed
