@@ -155,7 +155,7 @@ def paint_current_stop_frame(painter: QPainter, row: Row, start: int, end: int, 
     painter.setPen(QPen(QColor(colour), 1.5))
     painter.setBrush(tint(colour, SPOTLIGHT_TINT))
     for box in row.boxes(start, end):
-        pilcrow = row.page.em if text[end - 1] == "\n" else 0
+        pilcrow = row.page.em if text.endswith("\n", 0, end) else 0
         painter.drawRoundedRect(box.adjusted(-3, -2, 3.5 + pilcrow, 3), 5, 5)
 
 

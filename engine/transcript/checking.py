@@ -167,7 +167,8 @@ def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
     start, end = highlighted_span_of_check(stop.check, view)
     if is_missing_speech_check(stop) or (stop.check.author and stop.check.heard):
         return start, end
-    return start, max(end, view.view_offset(stop.suggestion.end - 1) + 1)
+    # The stop's last character may have been removed, and been the last of its block.
+    return start, min(max(end, view.view_offset(stop.suggestion.end - 1) + 1), len(view.text))
 
 
 def stop_for_check(document: Document, turn: int, index: int, check: Check) -> Stop:

@@ -67,9 +67,9 @@ def exports_keep_the_words(document):
     transcript, features = document.transcript, document.features
     turns = ("".join(render(block, features).text for block in turn.blocks) for turn in transcript.turns)
     expected = words(" ".join(turns))
-    # With names and a title that hold no letter, every word in a file is speech.
+    # With no headings, and names and a title that hold no letter, every word in a file is speech.
     stars = {turn.speaker: "★" * number for number, turn in enumerate(transcript.turns, 1) if turn.speaker}
-    starred = tuple(replace(turn, speaker=stars.get(turn.speaker)) for turn in transcript.turns)
+    starred = tuple(replace(turn, speaker=stars.get(turn.speaker), headings=()) for turn in transcript.turns)
     transcript = replace(transcript, turns=starred, title="★")
     for extension, kind in FORMATS.items():
         if not kind.needs_times or (expected and has_times(transcript)):

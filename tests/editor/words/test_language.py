@@ -66,7 +66,7 @@ def test_a_feature_that_the_language_lacks_is_greyed_out_with_the_reason(user, w
         for feature, it in window.review_panel.switches.items()
         if not it.isEnabled()
     }
-    assert sorted(greyed) == ["apostrophes", "crutches", "numbers", "spaces"]
+    assert sorted(greyed) == ["apostrophes", "crutches", "grammar", "numbers", "spaces"]
     assert greyed["spaces"] == "This engine does not suggest these in German"
     choose(user, "English")
     assert all(switch.isEnabled() for switch in window.review_panel.switches.values())
