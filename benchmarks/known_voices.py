@@ -4,7 +4,7 @@
 
 WORK is that of `benchmarks.speakers`. Each recording is labelled by Stet, and each of its speakers is taken
 for the person who says most of their words. For every ordered pair of recordings, all speakers of the first
-are named, and names are proposed in the second. The thresholds were chosen on the talks of seeds 0 to 3.
+are named, and names are proposed in the second. The thresholds were checked on the talks of seeds 0 to 3.
 """
 
 import argparse
