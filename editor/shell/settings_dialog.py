@@ -71,7 +71,7 @@ class SettingsDialog(QDialog):
         self._add_check_box("Calmer &highlights", "view.calm")
         self._form.addRow(label("Models", "section"))
         self.models = dialog_button("&Models…", self.models_dialog_requested.emit)
-        about_models = label("Download them, delete them, or add them from a folder", "muted")
+        about_models = label("Download, delete or add them", "muted")
         self.models.setAccessibleDescription(about_models.text())
         self._form.addRow("", row(self.models, about_models, None, spacing=10))
 

@@ -28,7 +28,7 @@ def _listed_recogniser(name: str, purpose: str) -> ListedModel:
 
 
 MODELS = {
-    PARAKEET: _listed_recogniser(PARAKEET, "Transcribing English and six more languages. Recommended"),
+    PARAKEET: _listed_recogniser(PARAKEET, "Transcribing seven languages. Recommended"),
     "tiny": _listed_recogniser("tiny", "Transcribing a rough draft"),
     "base": _listed_recogniser("base", "Transcribing clear speech"),
     "small": _listed_recogniser("small", "Transcribing the languages that Parakeet lacks"),
