@@ -1,5 +1,6 @@
 """The options and the read-process-write loop shared by all commands that write transcripts."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -252,6 +253,7 @@ def write_standard_output(data: bytes) -> None:
     except OSError as error:
         # Redirect standard output to the null device, or Python's flush at exit would report the error again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno in (errno.EPIPE, errno.EINVAL):
             raise typer.Exit from None
         raise save_error(Path("standard output"), error) from error

@@ -46,9 +46,11 @@ def main() -> None:
     # million long-lived objects, and scanning them repeatedly would take a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Force UTF-8. On Windows, redirected output would use a legacy code page that lacks most letters.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Write the same bytes on every system. On Windows, redirected output would use a legacy code page that
+    # lacks most letters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         app()
     except StetError as error:

@@ -105,6 +105,7 @@ def test_a_fault_is_one_line_and_replaces_nothing(folder, arguments, cause):
     assert cause in refused_without_torch(folder, "convert", *arguments.split())
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Wine resolves no path of more than 260 characters")
 def test_a_stem_that_is_too_long_for_its_new_extension_is_cut(tmp_path):
     (source := tmp_path / f"{'a' * 251}.txt").write_text("We left.")
     (folder := tmp_path / "out").mkdir()

@@ -7,6 +7,6 @@ def test_any_name_is_printed_though_the_output_has_a_code_page_of_windows(tmp_pa
     assert (done.returncode, "Žďár 会议" in done.stdout.decode()) == (0, True)
 
 
-def test_a_message_with_such_a_name_is_still_one_line(tmp_path):
+def test_a_message_with_such_a_name_is_in_utf_8_too(tmp_path):
     done = stet(tmp_path, "convert", "Žďár.txt", PYTHONIOENCODING="cp1252")
-    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert (done.returncode, done.stderr.decode()) == (2, "stet: Žďár.txt: there is no such file\n")

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.engine.cli.terminal import refused_without_torch, stet
@@ -39,8 +41,8 @@ def test_a_batch_has_no_real_name_on_its_files_warns_for_each_and_writes_no_key(
     assert (done.returncode, [line for line in done.stderr.decode().splitlines() if "undecided" in line]) == (
         0,
         [
-            "stet: out/02 P4.txt: 2 possible names are undecided: glasgow, diggard",
-            "stet: out/P4 02.txt: 2 possible names are undecided: Tariq Noor (speaker), Glasgow",
+            f"stet: out{os.sep}02 P4.txt: 2 possible names are undecided: glasgow, diggard",
+            f"stet: out{os.sep}P4 02.txt: 2 possible names are undecided: Tariq Noor (speaker), Glasgow",
         ],
     )
 
