@@ -66,6 +66,16 @@ def saved_project(user, folder):
     save_project(user.window.session.work.project, folder / "talk.stet")
     user.press("Ctrl+W")
     assert not user.window.recordings.bar.isVisible()
+    user.qtbot.waitUntil(lambda: can_be_moved(folder / "talk.wav"))
+
+
+def can_be_moved(path):
+    """Windows moves no open file, and Qt's player closes its file on another thread."""
+    try:
+        path.rename(path.with_suffix(".moved")).rename(path)
+    except PermissionError:
+        return False
+    return True
 
 
 def test_the_link_to_the_recording_survives_a_move_of_the_folder(user, tmp_path):

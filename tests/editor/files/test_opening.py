@@ -26,9 +26,10 @@ def test_a_file_opens_from_the_menu_and_names_the_window(user, tmp_path):
 
 def test_a_file_that_cant_be_read_is_a_plain_dialog_and_replaces_nothing(user, tmp_path):
     edited(user, call_in(tmp_path))
-    (tmp_path / "<b>.txt").write_bytes(bytes(range(256)))
-    user.window.files.open_paths([tmp_path / "<b>.txt"])
-    assert "<b>.txt: it is binary" in error_shown(user.window)
+    # Qt would take this name for HTML. Windows allows no "<" in a name.
+    (tmp_path / "&lt;b.txt").write_bytes(bytes(range(256)))
+    user.window.files.open_paths([tmp_path / "&lt;b.txt"])
+    assert "&lt;b.txt: it is binary" in error_shown(user.window)
     assert "so where did" in user.sees
     assert len(recent(user.window)) == 1
 

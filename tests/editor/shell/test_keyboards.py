@@ -48,7 +48,8 @@ def test_the_key_of_a_disabled_command_does_nothing(user_on, system):
 
 
 @pytest.mark.parametrize(("key", "text"), [("Alt+Q", "q"), ("Ctrl+Alt+7", "7"), ("Ctrl+Num+Enter", "\r")])
-def test_a_shortcut_that_no_command_has_types_nothing(user, key, text):
+def test_a_shortcut_that_no_command_has_types_nothing(user_on, key, text):
+    user = user_on("linux")  # On Windows, Ctrl+Alt is AltGr.
     user.open("every word stays")
     user.press("Ctrl+A")
     send(key, text)
