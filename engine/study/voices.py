@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import starmap
 from threading import RLock
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
-from engine.audio.diarization.profiles import VoiceProfile, voice_profiles
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.storage.atomic import read_error, retry_while_locked, save_text
@@ -20,6 +20,9 @@ from engine.transcript.editing.name_proposals import with_name_proposals
 from engine.transcript.editing.speakers import PLACEHOLDER_NAME
 from engine.transcript.model import Transcript
 from engine.transcript.speaker_embeddings import EncoderName
+
+if TYPE_CHECKING:
+    from engine.audio.diarization.profiles import VoiceProfile
 
 VERSION = 1
 LEAST_SIMILARITY = {EncoderName.CAM_PLUS_PLUS: 0.55, EncoderName.BUNDLED: 0.9}
@@ -134,7 +137,7 @@ class _VersionHeader(Struct):
     version: int
 
 
-def recognise_voices(profiles: Mapping[str, VoiceProfile], known: Iterable[KnownVoice]) -> dict[str, str]:
+def recognise_voices(profiles: Mapping[str, "VoiceProfile"], known: Iterable[KnownVoice]) -> dict[str, str]:
     """Maps unnamed speakers, such as "Speaker 2", to the names of the known voices that they sound like.
 
     The most similar pairs are matched first. A name goes to one speaker at most, and to nobody if a speaker
@@ -154,10 +157,13 @@ def recognise_voices(profiles: Mapping[str, VoiceProfile], known: Iterable[Known
     return names
 
 
-def _usable_profiles(project: Project) -> dict[str, VoiceProfile]:
+def _usable_profiles(project: Project) -> dict[str, "VoiceProfile"]:
     """The profiles of speakers with at least `LEAST_SECONDS` of speech. Outdated embeddings give none."""
     if project.voices is None or project.voices.encoder not in LEAST_SIMILARITY:
         return {}
+    # This is imported late, since it needs scipy, which would slow the start of every command.
+    from engine.audio.diarization.profiles import voice_profiles
+
     profiles = voice_profiles(project.transcript, project.voices)
     return {name: profile for name, profile in profiles.items() if profile.seconds >= LEAST_SECONDS}
 
