@@ -18,12 +18,20 @@ from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import Merged, merge
 from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.unrecorded import guess_exported_version
-from engine.transcript.merging.versions import Version, Word, share_of_common_words, text_of, words_of
+from engine.transcript.merging.versions import (
+    Version,
+    Word,
+    lowest_share_kept_of_a_speaker,
+    share_of_common_words,
+    text_of,
+    words_of,
+)
 
 _MIN_OVERLAP_WITH_RECORD, _MIN_OVERLAP_NO_RECORD, _MIN_OVERLAP_OTHER_RECORD = 0.1, 0.5, 0.8
 """The least share of words that a Word file must have in common with a project to count as its export.
 
 It depends on whether the file embeds this project's `ExportedTextRecord`, no record, or another project's.
+In the last two cases it must hold for each speaker too.
 """
 
 
@@ -70,12 +78,8 @@ class ReturnedFile:
                 >= _MIN_OVERLAP_WITH_RECORD
             )
         least = _MIN_OVERLAP_OTHER_RECORD if self.has_record else _MIN_OVERLAP_NO_RECORD
-        return (
-            share_of_common_words(
-                self._guess_export_features(project)[1], self._without_tracked_changes.words
-            )
-            >= least
-        )
+        words = self._guess_export_features(project)[1], self._without_tracked_changes.words
+        return min(share_of_common_words(*words), lowest_share_kept_of_a_speaker(*words)) >= least
 
     def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
         """Merges the file's changes into the project's transcript.

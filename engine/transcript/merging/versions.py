@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -147,3 +148,15 @@ def share_of_common_words(first: Sequence[Word], second: Sequence[Word]) -> floa
     """Returns the share of the longer version's words that match the other's, ignoring punctuation."""
     keys = ([letters_of(word.text) for word in words] for words in (first, second))
     return len(matching_pairs(*keys)) / max(len(first), len(second), 1)
+
+
+def lowest_share_kept_of_a_speaker(transcript: Sequence[Word], other: Sequence[Word]) -> float:
+    """Returns the share of a speaker's words that `other` has too, for the speaker of whom it has least.
+
+    This tells two interviews apart that share their questions. A speaker with only one turn is not counted.
+    """
+    keys = ([letters_of(word.text) for word in words] for words in (transcript, other))
+    kept = Counter(transcript[index].speaker for index, _ in matching_pairs(*keys))
+    said = Counter(word.speaker for word in transcript)
+    turns = Counter(speaker for speaker, _ in {(word.speaker, word.turn) for word in transcript})
+    return min((kept[speaker] / said[speaker] for speaker in said if turns[speaker] > 1), default=1.0)

@@ -209,6 +209,21 @@ def test_a_file_of_another_transcript_is_refused_by_name(folder, has_record):
     assert done.stderr == b"stet: sent.docx: it is not an export of other.stet, so nothing was merged\n"
 
 
+def test_another_interview_with_the_same_questions_is_refused(folder):
+    questions = (
+        "Thank you for coming. Do you agree to this conversation being recorded for our study?",
+        "Have you been given a diagnosis of any kind in the last twelve months?",
+        "How would you rate the care that you were given at the clinic?",
+    )
+    for name, answers in {"Eva": ("Yes.", "Asthma.", "Good."), "Tom": ("Yes.", "No.", "Poor.")}.items():
+        lines = (f"Nurse: {asked}\n{name}: {said}\n" for asked, said in zip(questions, answers, strict=True))
+        (folder / f"{name}.txt").write_text("".join(lines))
+    assert in_process(folder, "convert", "Eva.txt", "-o", "Eva.docx").returncode == 0
+    assert in_process(folder, "convert", "Tom.txt", "-o", "Tom.stet").returncode == 0
+    done = in_process(folder, "merge", "Tom.stet", "Eva.docx")
+    assert (done.returncode, b"it is not an export of Tom.stet" in done.stderr) == (2, True)
+
+
 def test_splitting_a_turn_among_deleted_words_keeps_them_deleted(folder):
     document = merged(folder, sent(folder).change("near the coast. ", ""))
     document.apply(split_turn(document, Position(1, 0, len("On a farm near"))))
