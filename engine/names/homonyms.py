@@ -103,8 +103,10 @@ def name_part_probability(
         return _rare_part_probability(text, start, end, language, is_inflected=is_inflected)
     has_noun_capitals = conventions_of(language).capital_nouns
     if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
-        # The word starts a longer name, such as "Rose Street", which `NameFinder` reports separately.
-        return 0.0
+        # The word starts a longer name, such as "Rose Street", which `NameFinder` reports separately. But
+        # one that is named after the person gives them away, as "the President Stone Lecture" does.
+        follows_office = word_before(text, start) in conventions_of(language).titles_in_full
+        return LIKELY if follows_office or word_counts(word, language).name_share > _MOSTLY_A_NAME else 0.0
     share = _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0)
     probability = _name_probability_by_bayes(text, start, end, language, share)
     name_share = word_counts(word, language).name_share

@@ -76,6 +76,8 @@ def test_every_part_and_form_of_a_listed_name_goes_and_the_other_words_stay(lang
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
+        ("Amy Stone", "This is the President Stone Town Hall.", "This is the President P1 Town Hall."),
+        ("Amy Bush", "It is in the Bush Family Trust.", "It is in the P1 Family Trust."),
         ("Hughes", "We saw the Hugheses.", "We saw the P1es."),
         ("Gareth Vaughan", "so gareth t vaughan and gareth james vaughan", "so P1 and P1"),
         ("Gareth Vaughan", 'Ask Gareth "Gaz" Vaughan or Gareth V.', "Ask P1 or P1."),
