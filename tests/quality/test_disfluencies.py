@@ -18,6 +18,7 @@ from tests.engine.restore.restoring import TALK, bare, restored
         ("It was in the, in the kitchen.", "It was in the kitchen."),
         ("I wa- I wanted to see Paris.", "I wanted to see Paris."),
         ("If it rains, uh, we stay at home.", "If it rains, we stay at home."),
+        ("It was my great, great uncle's farm.", "It was my great, great uncle's farm."),
         ("We had had a very, very long day.", "We had had a very, very long day."),
         ("So where were we? I think we were in Leeds.", "So where were we? I think we were in Leeds."),
         (TALK, TALK),

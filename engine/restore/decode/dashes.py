@@ -59,6 +59,8 @@ class Dashes:
             return (first + 1, SURE) if is_sure else None
         if self._may_be_count_and_size(first) or self._may_be_count_and_size(first - 1):
             return None
+        if self._may_be_name_and_count(first):
+            return None
         if self._language.hyphenated.fullmatch(" ".join(pair)):
             return first + 1, SURE
         if self._starts_age_compound(first):
@@ -87,6 +89,14 @@ class Dashes:
         return is_one_phrase and numbers.may_be_count_and_size(
             numbers.SpokenNumber(said[:2], before, said[2])
         )
+
+    def _may_be_name_and_count(self, first: int) -> bool:
+        """Whether the number after this word may count something, as in "covid nineteen days ago"."""
+        word, number, counted, *_ = (*self._spellings[first : first + 3], "")
+        is_count = (
+            counted in numbers.UNITS and numbers.is_number(number) and self._has_no_mark_after(first + 1)
+        )
+        return is_count and not numbers.is_number(word)
 
     def _starts_age_compound(self, first: int) -> bool:
         """Whether an age such as "12-year-old" begins here. Every style gives it hyphens."""

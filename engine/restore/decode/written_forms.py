@@ -55,6 +55,7 @@ _PRICE_OR_MEASURE_CONTEXT = re.compile(
 _CURRENCY_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
 _BEFORE_DECIMALS = re.compile(r"\bpoint(?: ,| uh| um)*$")
 _CENT_WORDS = ("cent", "cents", "pence", "p")
+_CONJUNCTIONS = ("and", "but", "so", "because")
 _BEFORE_STERLING = re.compile(
     r"\b(?:cost|pa(?:y|id)|spen[dt]|earn|charg|owe|fined|worth|pric|salary|fee|rent)(?:e|e?s|e?d|ing)?"
     r"(?: (?:me|us|you|him|her|them|is|was|of|about|around|over|only|just|nearly|almost|like))*$"
@@ -176,8 +177,16 @@ def _written_clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
         has_am_or_pm = re.match(r"[ap][. ]?m\b", " ".join(time.after))
         # An hour without minutes may start a range ("eight to ten thirty"), but not a list or correction.
         starts_range = not is_alone and time.after[0:1] in (["to"], ["until"], ["till"])
-        return WrittenForm(hours) if has_am_or_pm or starts_range else None
-    return WrittenForm(f"{hours}:{minutes}") if re.fullmatch(r"[0-5]\d", minutes) else None
+        return _with_spelt_am_or_pm(hours, time.after) if has_am_or_pm or starts_range else None
+    is_valid = re.fullmatch(r"[0-5]\d", minutes)
+    return _with_spelt_am_or_pm(f"{hours}:{minutes}", time.after) if is_valid else None
+
+
+def _with_spelt_am_or_pm(figures: str, after: Sequence[str]) -> WrittenForm:
+    """Joins the letters of an "a m" or "p m" that follows a time: "7:15 AM"."""
+    if after[1:2] == ["m"] and _AM_OR_PM.match(" ".join(after)):
+        return WrittenForm(f"{figures} {after[0].upper()}M", 0, 2)
+    return WrittenForm(figures)
 
 
 def _is_surely_a_time(time: Phrase) -> bool:
@@ -237,11 +246,12 @@ def _written_cents(after_currency: Sequence[str]) -> WrittenForm | None:
     cents, end = numbers.whole_number_in_figures(" ".join(said)), start + len(said)
     if not re.fullmatch(r"\d\d?", cents):
         return None
-    following = (*after_currency, "")[end]
+    following, second, *_ = (*after_currency[end:], "", "")
     if following in _CENT_WORDS:
         return WrittenForm(cents.zfill(2), 0, end + 1)
     # Amounts below twenty are skipped, since "eight pounds twelve" may be a baby's weight.
-    is_price = not start and int(cents) >= 20 and following in ("", ",", *numbers.AFTER_PRICE)
+    ends_clause = following in ("", ",") or (following in _CONJUNCTIONS and not numbers.is_number(second))
+    is_price = not start and int(cents) >= 20 and (ends_clause or following in numbers.AFTER_PRICE)
     return WrittenForm(cents, 0, end) if is_price else None
 
 

@@ -56,6 +56,8 @@ def test_a_german_story_is_one_turn_again_and_a_german_answer_stays():
         f"{STORY}|Mm-hmm. (laughs)|Then it closed.",
         f"{STORY}|Mm-hmm.",
         "So the mill closed.|Mm-hmm.|And the shop too.",
+        "The pain is in the left leg or the|Right.|and it started at night.",
+        "I came to the church and I turned|Right.|and then I saw the lorry.",
         "I heard the mill closed.|Yeah.|And when was that?",
     ],
 )

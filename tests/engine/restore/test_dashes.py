@@ -36,6 +36,7 @@ def restored(wanted, language="en"):
         "It is a long-term problem.",
         "It pays in the long term.",
         "She is twelve years old.",
+        "I had COVID nineteen days ago.",
         "She is one year old.",
         "She is a twenty-one-year-old nurse.",
         "I taught twenty five year olds.",

@@ -71,6 +71,8 @@ def test_a_number_is_written_in_figures_unless_it_is_small_or_could_mean_two_thi
         ("it cost me thirty pounds of muscle", "it cost me 30 pounds of muscle"),
         ("my twenty five year old son", "my 25 year old son"),
         ("the meeting is at ten thirty", "the meeting is at 10:30"),
+        ("up at seven fifteen a m and in bed at eleven p m", "up at 7:15 AM and in bed at 11 PM"),
+        ("it cost a dollar fifty and then more", "it cost $1.50 and then more"),
         ("the meeting is at ten, thirty", "the meeting is at 10:30"),
         ("from nine fifteen to ten twenty", "from 9:15 to 10:20"),
         ("it was six oh five in the morning", "it was 6:05 in the morning"),
