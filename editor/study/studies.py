@@ -57,7 +57,7 @@ class Studies:
         )
         learning = StyleLearner(parent, opened, settings, engines, scheduler.models, notices)
         replacing = StudyReplacer(parent, opened, changes, self.search, status, notices)
-        commands.add(*KnownVoices(parent, opened, text.session, notices).commands())
+        commands.add(*KnownVoices(parent, opened, changes, text.session, status, notices).commands())
         commands.add(*self.search.commands(), *replacing.commands(), *self._make_commands())
         commands.add(*self.processing.commands(self._ask_for_study_folder), *learning.commands())
         self.search.lay_out(commands)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -12,8 +13,10 @@ from editor.shell.commands import Command
 from editor.shell.dialogs import showing_errors
 from editor.shell.jobs import Job, LatestJob, Worker
 from editor.shell.notices import Notices
+from editor.shell.status import StatusBar
 from editor.shell.widgets import debounced
 from editor.study.opened import OpenStudy
+from editor.study.outside_changes import OutsideChanges
 from engine.errors import StetError
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.guesses import adopt_diarized_turns
@@ -27,9 +30,18 @@ _DELAY_MS = 300
 
 
 class KnownVoices(QObject):
-    def __init__(self, parent: QWidget, opened: OpenStudy, session: Session, notices: Notices) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        opened: OpenStudy,
+        changes: OutsideChanges,
+        session: Session,
+        status: StatusBar,
+        notices: Notices,
+    ) -> None:
         super().__init__(parent)
         self._parent, self._opened, self._session, self._notices = parent, opened, session, notices
+        self._changes, self._status = changes, status
         self._proposal_job = LatestJob(opened.jobs)
         self._propose_soon = debounced(self, _DELAY_MS, self._propose_names)
         session.replaced.connect(self._propose_soon)
@@ -91,12 +103,14 @@ class KnownVoices(QObject):
     def _forget_all_voices(self) -> None:
         from engine.study.voices import StudyVoices
 
-        if study := self._opened.study:
-            with showing_errors(self._parent):
-                StudyVoices(study).forget_all_voices(self._opened.all_entries)
-                text = "Stet has forgotten the voices of the speakers that you have named so far."
-                self._notices.post(text, topic=_NOTICE_TOPIC)
-                self._propose_names()  # This withdraws the open transcript's proposals.
+        if not ((study := self._opened.study) and self._opened.save_open_transcript()):
+            return
+        forget = partial(StudyVoices(study).forget_all_voices, self._opened.all_entries)
+        wait_for = self._status.wait_for
+        with showing_errors(self._parent):
+            self._changes.run_and_reload(lambda: wait_for("Forgetting", forget), wait_for)
+            text = "Stet has forgotten the voices, and taken their prints out of this study's projects."
+            self._notices.post(text, topic=_NOTICE_TOPIC)
 
     def _post_error(self, error: StetError) -> None:
         self._notices.post(f"Voices are not recognised across this study. {error}.", topic=_NOTICE_TOPIC)

@@ -34,7 +34,7 @@ def process(
     device: Device = "auto",
     anyway: Anyway = False,
     forget_voices: Annotated[
-        bool, typer.Option("--forget-voices", help="First forget the voices of the speakers named so far.")
+        bool, typer.Option("--forget-voices", help="First delete all of the study's voice prints.")
     ] = False,
 ) -> None:
     """Transcribe, label, restore and export whatever in a study still needs it, by the study's options."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import starmap
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from engine.errors import StetError
-from engine.formats.projects.project import Project
+from engine.formats.projects.project import Project, load_project, save_project
 from engine.storage.atomic import read_error, retry_while_locked, save_text
 from engine.study.entries import Entry
 from engine.study.study import Study
@@ -102,13 +103,33 @@ class StudyVoices:
         return with_name_proposals(project.transcript, proposals, {voice.name for voice in known})
 
     def forget_all_voices(self, entries: Sequence[Entry]) -> None:
-        """Deletes every known voice. Only a speaker who is named after this is remembered again."""
+        """Deletes every known voice, and the speaker embeddings in the study's projects.
+
+        Only a speaker who is named after this is remembered again. If a project can't be rewritten, the
+        others still are, and then the error is raised.
+        """
         with _lock:
             stored = self._read()
             named = [(voice.recording, voice.name) for voice in stored.voices]
             named += ((it.summary.fingerprint, name) for it in entries for name in _named_speakers(it))
             forgotten = sorted({*stored.forgotten, *starmap(short_hash, named)})
             save_text(self._study.voices, msgspec.json.encode(_VoicesFile(forgotten=forgotten)).decode())
+        errors = []
+        for entry in entries:
+            try:
+                self._remove_embeddings(entry)
+            except StetError as error:
+                errors.append(str(error))
+        if errors:
+            raise StetError(f"some projects may still have voice prints: {'; '.join(errors)}")
+
+    def _remove_embeddings(self, entry: Entry) -> None:
+        """Takes the embeddings out of a row's project, and the names that were proposed from them."""
+        if (path := self._study.folder / entry.project).exists():
+            project, fingerprint = load_project(path)
+            if project.voices:
+                transcript = with_name_proposals(project.transcript, {}, ())
+                save_project(replace(project, transcript=transcript, voices=None), path, fingerprint)
 
     def _read(self) -> _VoicesFile:
         path = self._study.voices

@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine.formats.projects.project import load_project
 from engine.study.study import Study
 from engine.study.voices import StudyVoices
 from engine.transcript.editing.speakers import speaker_names
@@ -65,3 +66,5 @@ def test_one_command_forgets_the_voices_and_withdraws_the_proposal(user, study):
     user.qtbot.waitUntil(lambda: not checks(user))
     assert StudyVoices(study).known_voices() == []
     assert "forgotten the voices" in notices(user)
+    user.press("Ctrl+S")
+    assert [load_project(path)[0].voices for path in study.folder.glob("*.stet")] == [None, None]
