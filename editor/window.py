@@ -407,6 +407,8 @@ class MainWindow(QMainWindow):
             self.text.setFocus()
         elif self.text.hasFocus() and (self.reviewer.current is not None or self.reviewer.reached_end):
             self.reviewer.clear_current()
+        elif self.reviewer.retyped_stop:
+            self.reviewer.end_retyping()
         elif self.find_bar.isVisible():
             self.find_bar.close_bar()
         else:

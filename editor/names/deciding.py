@@ -36,8 +36,8 @@ class UserPseudonyms(UserList["Pseudonym"]):
 
     @property
     def scope(self) -> str:
-        """The text "this study" or "every transcript", for messages about where the list applies."""
-        return "this study" if self._settings.study else "every transcript"
+        """Says where the list applies, for use in messages."""
+        return "this study" if self._settings.study else "every transcript outside a study"
 
     @property
     def template(self) -> Path | None:

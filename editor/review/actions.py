@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from string import capwords
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -59,7 +60,13 @@ def review_commands(
     yield from _queue_commands(reviewer.queue)
 
     single = partial(Command, menu="Review", group=2, enabled=has_current_stop, scope=text)
-    yield single("review.accept", "&Accept", partial(reviewer.decide, _ACCEPT), ("Return", "Enter"))
+    yield single(
+        "review.accept",
+        "&Accept",
+        partial(reviewer.decide, _ACCEPT),
+        ("Return", "Enter"),
+        enabled=lambda: has_current_stop() or reviewer.retyped_stop is not None,
+    )
     yield single("review.reject", "Re&ject", partial(reviewer.decide, _REJECT), ("Backspace", "Del"))
     yield single(
         "review.original", "Keep the Original &Words", reviewer.reject_both_edits, enabled=has_rival_edits
@@ -136,7 +143,7 @@ def _feature_commands(
         return is_feature_on() and session.document.tally.pending(feature, session.document.features) > 0
 
     name, command = (
-        feature.label.title().replace(" And ", " and "),
+        capwords(feature.label).replace(" And ", " and "),
         partial(Command, menu="Review/S&how", group=4),
     )
     toggle, key = partial(session.toggle_feature, feature), f"Alt+{number}" if number < 10 else ()

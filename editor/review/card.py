@@ -13,7 +13,7 @@ from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Commands
 from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, label, row, set_property, tool_button
+from editor.shell.widgets import ElidedLabel, button, column, label, row, set_property, tool_button
 from engine.errors import counted
 from engine.transcript.answers import Answer, Reply
 
@@ -136,7 +136,7 @@ class QuestionCard(QFrame):
         self._choices_cache_key: object = None
         """The state for which `_choices` was computed. They are cached, since that takes milliseconds."""
         self._choices: list[tuple[Answer, str]] = []
-        self.what, self.hint = label(role="heading"), label(role="muted")
+        self.what, self.hint = ElidedLabel("heading"), ElidedLabel("muted")
         self.advice = label(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         for text in (self.what, self.hint, self.advice):
@@ -190,6 +190,7 @@ class QuestionCard(QFrame):
             self.what.setText(what)
             self.advice.setText(advice)
         is_idle, has_suggestions = stop is None, document.tally.stops(document.features) > 0
+        offers_buttons = is_idle and not self._reviewer.retyped_stop
         has_checks = queue.reviews_checks and self._pending.checks > 0
         only_edits = not self._session.has_been_restored
         self.accept_rest.setText("Accept all" if has_checks or only_edits else "Accept the rest")
@@ -202,10 +203,10 @@ class QuestionCard(QFrame):
             self.listen: not is_idle and self._session.recording is not None,
             self.alike: has_alike,
             self.advice: is_idle,
-            self.start: is_idle
+            self.start: offers_buttons
             and (has_checks or (has_suggestions and (only_edits or not queue.reviews_checks))),
-            self.accept_rest: is_idle and has_suggestions and queue.reviews_checks,
-            self.accept_sure: is_idle and has_suggestions and not queue.reviews_checks,
+            self.accept_rest: offers_buttons and has_suggestions and queue.reviews_checks,
+            self.accept_sure: offers_buttons and has_suggestions and not queue.reviews_checks,
         }
         for part, is_shown in parts.items():
             part.setVisible(is_shown)
@@ -213,6 +214,9 @@ class QuestionCard(QFrame):
     def _texts_when_nothing_selected(self) -> tuple[str, str]:
         session, reviews_checks = self._session, self._reviewer.queue.reviews_checks
         tally, key = session.document.tally, self._commands.key_text("review.next")
+        if self._reviewer.retyped_stop:
+            accept = self._commands.key_text("review.accept").replace("Return", "Enter")
+            return "Type the right words", f"Then press {accept} to go on with the review."
         if self._activity:
             return f"{self._activity}…", "You can go on reading and typing."
         if tally.any_pending and not session.has_been_restored:

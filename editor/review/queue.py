@@ -29,6 +29,8 @@ _ORDER = Setting[str]("review.order", Order.WORST_FIRST.value, ORDERS)
 _THRESHOLD = Setting("review.level", DEFAULT_THRESHOLD)
 _ONLY_DOUBTFUL = Setting("review.only_doubtful", False)
 _WITH_UNLIKELY = Setting("review.unlikely", False)
+_MIN_CHECK_SECONDS = 2.0
+"""Faster answers don't shorten the estimate of the time left, since nobody reads a check in less."""
 _DEFAULT_CHECK_SECONDS = 4.0
 """The time that a check is assumed to take, until the user's own answers have been timed."""
 _MAX_CHECK_SECONDS = 30.0
@@ -64,7 +66,7 @@ class ReviewQueue(QObject):
 
     @property
     def seconds_per_check(self) -> float:
-        return statistics.median(self._check_durations)
+        return max(statistics.median(self._check_durations), _MIN_CHECK_SECONDS)
 
     def set_order(self, order: str) -> None:
         self.order = order

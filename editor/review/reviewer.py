@@ -46,9 +46,14 @@ class Reviewer(QObject):
         self.current: Stop | None = None
         self.reached_end = False
         """True from when the user decides the last stop until the next edit or caret movement."""
+        self.retyped_stop: Stop | None = None
+        """The check whose words the user is typing over. The accept key then goes on with the review."""
         self._block: Block | None = None
         self._stop_was_clicked = False
         text.moved.connect(self.clear_current)
+        text.moved.connect(self._end_retyping_if_caret_left)
+        text.clicked.connect(self.end_retyping)
+        session.about_to_replace.connect(self.end_retyping)
         text.typed.connect(self.clear_current)
         text.selectionChanged.connect(self._clear_on_selection)
         session.about_to_replace.connect(self.clear_current)
@@ -88,6 +93,11 @@ class Reviewer(QObject):
     def clear_current(self) -> None:
         self._set_current(None)
 
+    def end_retyping(self) -> None:
+        if self.retyped_stop:
+            self.retyped_stop = None
+            self.current_changed.emit()
+
     def decide(self, state: State) -> None:
         """Accept or reject the current stop.
 
@@ -95,6 +105,10 @@ class Reviewer(QObject):
         """
         document, stop = self._session.document, self.current
         if stop is None:
+            if self.retyped_stop and state is State.ACCEPTED:
+                self.step(
+                    start=replace(self.retyped_stop, turn=self._text.caret.turn, block=self._text.caret.block)
+                )
             return
         if stop.check and stop.check.voices and state is State.REJECTED:
             self._apply_and_step(stop, change_speaker_count(document, stop))
@@ -107,6 +121,7 @@ class Reviewer(QObject):
         if wording.needs_typed_correction(stop) and state is State.REJECTED:
             # The check has no alternative to offer, so select its words for the user to type over.
             start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
+            self.retyped_stop = stop
             self._text.select(
                 ViewPosition(stop.turn, stop.block, start), ViewPosition(stop.turn, stop.block, end)
             )
@@ -199,6 +214,7 @@ class Reviewer(QObject):
 
     def _go_to_stop(self, stop: Stop | None) -> None:
         self._stop_was_clicked = False
+        self.end_retyping()
         if stop is not None:
             start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
             paragraph = stop.suggestion.feature is Feature.PARAGRAPHS
@@ -219,6 +235,10 @@ class Reviewer(QObject):
             self.current = stop
             self._text.page_layout.shows_caret = stop is None
             self.current_changed.emit()
+
+    def _end_retyping_if_caret_left(self) -> None:
+        if self.retyped_stop and self._text.caret.turn != self.retyped_stop.turn:
+            self.end_retyping()
 
     def _clear_on_selection(self) -> None:
         if self._text.has_selection():

@@ -37,6 +37,8 @@ _SENTENCE_MEANINGS = {
 """The label of each answer to a check on a sentence end. Each label completes "The sentence …"."""
 _CONTEXT_LENGTH = 30
 _MAX_QUOTE_LENGTH = 22
+_MAX_LETTERS_IN_QUESTION = 16
+"""A question quotes doubted words only up to this length. The answers below it show them anyway."""
 
 
 def describe_stop(document: Document, stop: Stop) -> str:
@@ -59,6 +61,8 @@ def describe_stop(document: Document, stop: Stop) -> str:
         return f"Remove “{_shorten_quote(item.original)}”?"
     if stop.check and stop.check.heard is not None:
         current, other = _shorten_quote(item.original), _shorten_quote(stop.check.heard)
+        if len(current + other) > _MAX_LETTERS_IN_QUESTION:
+            return "Which is right?" if other else "Are these words right?"
         return f"“{current}” or “{other}”?" if other else f"Is “{current}” right?"
     if stop.check:
         word = _shorten_quote(word_at_stop(document, stop))

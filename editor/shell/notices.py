@@ -45,7 +45,7 @@ class Notices(QFrame):
     """Emit this signal to post a notice from any thread."""
 
     def __init__(self, parent: QWidget, page: QWidget, theme: Theme) -> None:
-        """The notice is placed over `page`, or over `parent` while `page` is hidden."""
+        """The notice is placed over `page`, or while `page` is hidden, over what stands in its place."""
         super().__init__(parent)
         self.setObjectName("notice")
         self._parent, self._page = parent, page
@@ -146,9 +146,10 @@ class Notices(QFrame):
         QWidget.setTabOrder(button, self._close)
 
     def _position_over_page(self) -> None:
-        area = self._parent.rect()
-        if self._page.isVisibleTo(self._parent):
-            area = QRect(self._page.mapTo(self._parent, QPoint()), self._page.size())
+        below = self._page
+        while not below.isVisibleTo(self._parent):
+            below = below.parentWidget() or self._parent
+        area = QRect(below.mapTo(self._parent, QPoint()), below.size())
         width = max(min(area.width() - 4 * _MARGIN, _MAX_WIDTH), self._row.minimumSize().width())
         height = self._row.totalHeightForWidth(width)
         self.setGeometry(

@@ -90,10 +90,11 @@ class Workspace(QWidget):
         )
 
     def switch_to_tab_of(self, panel: QWidget) -> None:
-        """Switch to the tab that contains `panel`, without moving the keyboard focus."""
+        """Switch to the tab that contains `panel` and scroll to its top. The keyboard focus stays."""
         for index in range(self.side.count()):
-            if (area := self.side.widget(index)) and area.isAncestorOf(panel):
+            if isinstance(area := self.side.widget(index), QScrollArea) and area.isAncestorOf(panel):
                 self.side.setCurrentIndex(index)
+                area.verticalScrollBar().setValue(0)
 
     def add_page_on_left(self, page: QWidget) -> None:
         """Add a second page to the left of the text. The two pages share the width equally."""

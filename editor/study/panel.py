@@ -208,9 +208,9 @@ class StudyPanel(QFrame):
             if self._included
             else "No transcript or recording yet"
         )
-        self.summary.setText(
-            f"{summary} · {len(self._skipped_files):,} not used" if self._skipped_files else summary
-        )
+        returned = self._opened.index.returned if self._opened.index else {}
+        unused_count = sum(name not in returned for name, _ in self._skipped_files)
+        self.summary.setText(f"{summary} · {unused_count:,} not used" if unused_count else summary)
         self._busy.setVisible(self._processing.is_running)
         self.start.setVisible(not self._processing.is_running)
         self._show_selected_row_details()
