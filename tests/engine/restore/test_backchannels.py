@@ -41,6 +41,11 @@ def test_a_story_is_one_turn_again(given, expected):
     assert read(restored(given)) == expected
 
 
+def test_a_stuttered_verb_is_not_taken_for_a_question():
+    told = "My husband, he was, was out of work and"
+    assert read(restored(f"{told}|Mm-hmm.|we had to move.")) == f"{told} we had to move."
+
+
 def test_a_german_story_is_one_turn_again_and_a_german_answer_stays():
     assert read(restored("Ich war dort.|Mhm.|Es war kalt.", "de")) == "Ich war dort. Es war kalt."
     assert read(restored(asked := "Ich nehme an, Sie waren dort.|Mhm.|Es war kalt.", "de")) == asked
