@@ -87,7 +87,7 @@ class ExportDialog(FormDialog):
             changed.connect(self._show_undecided_names)
         self.form.changed.emit()
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         path, study = self.target.path(self._folder, self.form.extension), self._settings.study
         if study and path.parent == study.exports:
             make_folder(study.exports)

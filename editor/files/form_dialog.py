@@ -68,10 +68,10 @@ class FormDialog(QDialog):
         self._buttons = QDialogButtonBox()
         self.confirm = self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.cancel = self._buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
-        self._buttons.accepted.connect(lambda: self.run_and_show_errors(self.perform_action))
+        self._buttons.accepted.connect(lambda: self.run_and_show_errors(self.on_confirm))
         self._buttons.rejected.connect(self.reject)
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         """Carry out the dialog's action, such as exporting. The dialog shows any `StetError` raised here."""
         raise NotImplementedError
 

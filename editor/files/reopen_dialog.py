@@ -90,7 +90,7 @@ class ReopenDialog(FormDialog):
         self.labels.textChanged.connect(debounced(self, _TYPING_PAUSE_MS, refresh))
         refresh()
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         self._refresh_preview()
         self.accept()
 

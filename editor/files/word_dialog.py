@@ -43,7 +43,7 @@ class WordDialog(FormDialog):
         self.paper.setCurrentIndex(max(self.paper.findData(options.paper and options.paper.value), 0))
         self.template.textChanged.connect(self._list_paper_sizes)
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         from engine.formats.writers.word_template import open_template
 
         typed, paper = self.template.text().strip(), self.paper.currentData()

@@ -48,7 +48,7 @@ class QuoteFormDialog(FormDialog):
         self.text.textChanged.connect(self._show_example)
         self._show_example()
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         check_citation_template(self.text.toPlainText())
         if (on := self.pseudonyms.isChecked()) != self._pseudonyms_were_on:
             if on and not (self._settings.study or self._settings.lists.pseudonyms.exists()):

@@ -80,13 +80,13 @@ class ProcessDialog(FormDialog):
         form.changed.connect(self.grow_to_fit_text)
         self.should_start_run = False
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         self._store_choices()
         self.should_start_run = True
         self.accept()
 
     def _save_without_starting(self) -> None:
-        self.run_and_show_errors(self.perform_action)
+        self.run_and_show_errors(self.on_confirm)
         self.should_start_run = False
 
     def _store_choices(self) -> None:

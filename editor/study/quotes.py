@@ -39,7 +39,7 @@ class StudyQuotesDialog(FormDialog):
         self.form.changed.connect(lambda: self.target.change_extension(self.form.extension))
         self.form.limit_to_quotes()
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         path = self.target.path(self._study.exports, self.form.extension)
         self.form.store_pseudonym_setting()
         gate = self._study.gate()

@@ -131,7 +131,7 @@ class ReplaceDialog(FormDialog):
     def ticked_uses(self) -> "set[PhraseUse]":
         return {use for use, item in self._rows.items() if item.checkState(0) == Qt.CheckState.Checked}
 
-    def perform_action(self) -> None:
+    def on_confirm(self) -> None:
         if not self.text:
             raise StetError("Type the words that are to take its place")
         self.accept()

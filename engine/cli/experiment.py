@@ -1,4 +1,4 @@
-"""`stet experiment`: repeats the searches of Sivakumar et al. (2021) for stage orders and model sizes."""
+"""`stet experiment`: compares model sizes and orders of restoring features, after Sivakumar et al. (2021)."""
 
 import math
 from collections.abc import Callable, Iterator

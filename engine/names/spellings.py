@@ -217,7 +217,7 @@ class SpellingIndex:
         """Yields the names that start at the word `first`, extending the match one word at a time."""
         start, break_points, spelt_out = first.start(), set[int](), True
         if prefix and not prefix.replaces:
-            start += _character_count_for_letters(first[0], len(prefix.written))
+            start += _original_prefix_length(first[0], len(prefix.written))
         # The first piece is paired with itself, since nothing stands before it.
         for before, piece in pairwise(chain([first, first], _PIECE.finditer(text, first.end()))):
             if piece is not first:
@@ -247,7 +247,10 @@ class SpellingIndex:
     def _possible_names(
         self, letters: str, last: regex.Match[str]
     ) -> Iterator[tuple[str, int, Affix | None]]:
-        """Yields (name, end offset in the text, ending or None) for each name that `letters` may be."""
+        """Yields each listed name that the normalised `letters` could spell, with or without a suffix.
+
+        Each is given as (name, the offset in the text at which it ends, its suffix or None).
+        """
         if letters in self._by_letters:
             yield letters, last.end(), None
             if not all(item.written_out for item in self._by_letters[letters]):
@@ -257,7 +260,7 @@ class SpellingIndex:
             if len(ending.written) < size:
                 is_added = letters.startswith(stem) and not ending.is_derivation
                 name_length = (
-                    _character_count_for_letters(last[0], size - len(letters) + len(stem))
+                    _original_prefix_length(last[0], size - len(letters) + len(stem))
                     if is_added
                     else len(last[0])
                 )
@@ -330,9 +333,11 @@ def _contracted_umlaut_variants(name: str) -> list[str]:
     return ["".join(choice) for choice in product(*choices)][1:]
 
 
-def _character_count_for_letters(word: str, letters: int) -> int:
-    """Returns the length of the prefix of `word` that has `letters` letters once it is normalised."""
-    return next(size for size in range(len(word), -1, -1) if len(_fold_piece(word[:size])) <= letters)
+def _original_prefix_length(word: str, normalised_length: int) -> int:
+    """Returns how many characters of `word` make up its first `normalised_length` normalised letters."""
+    return next(
+        size for size in range(len(word), -1, -1) if len(_fold_piece(word[:size])) <= normalised_length
+    )
 
 
 @lru_cache(maxsize=1 << 16)

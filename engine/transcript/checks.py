@@ -7,7 +7,7 @@ from enum import StrEnum
 from engine.transcript.features import Feature
 
 LEAST_RISK = 0.05
-"""The lowest probability of an error for which a check is made."""
+"""A place is flagged with a `Check` only if its probability of being wrong is at least this."""
 LIKELY_RISK = 0.4
 """The lowest risk of a check that is shown by default. Checks below it are several times as numerous."""
 _MAX_SECONDS = 1e12

@@ -131,7 +131,7 @@ def _decide_chosen_revisions(
     for number, turn in enumerate(transcript.turns):
         chosen = [(check, revision) for check, revision in _revisions_in(turn) if is_chosen(number, check)]
         for check, revision in chosen:
-            turn = _decide_speaker_and_headings(_without_check(turn, check), revision, state)
+            turn = _accept_or_reject_turn_revision(_without_check(turn, check), revision, state)
         turns.append(turn)
         for _, revision in chosen:
             _decide_turn_boundary(turns, revision, state)
@@ -145,7 +145,7 @@ def _decide_chosen_revisions(
     return replace(transcript, turns=tuple(turns), title=title)
 
 
-def _decide_speaker_and_headings(turn: Turn, revision: Revision, state: State) -> Turn:
+def _accept_or_reject_turn_revision(turn: Turn, revision: Revision, state: State) -> Turn:
     """Returns the turn with the revision of its speaker and headings accepted or rejected.
 
     Rejecting restores the old values, except any that the user has changed since the merge.

@@ -47,9 +47,10 @@ class View:
     spans: tuple[Span, ...]
 
     def view_offset(self, offset: int) -> int:
-        """Maps an offset in the block's source text to this view. The result is after any insertion there.
+        """Converts an offset in the block's source text to an offset in this view.
 
-        An offset inside replaced words maps to the end of the new words.
+        If a suggestion inserts text at that offset, the result is just after the inserted text. An offset
+        inside replaced words maps to the end of the new words.
         """
         index = bisect_left(self.spans, offset + 1, key=lambda span: span.suggestion.start) - 1
         if index < 0:
