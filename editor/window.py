@@ -32,7 +32,7 @@ from editor.restore.chooser import EngineChooser
 from editor.restore.engines import Engines
 from editor.restore.marks_by import MarksByChoice
 from editor.restore.restoring import RestoreRunner
-from editor.review.actions import ExtraAnswerGuard, review_commands
+from editor.review.actions import ExtraAnswerGuard, TypedAnswers, review_commands
 from editor.review.layer import ReviewLayer
 from editor.review.next_step import NextStepHighlighter
 from editor.review.panel import ReviewPanel, preset_commands
@@ -250,6 +250,7 @@ class MainWindow(QMainWindow):
         layer = ReviewLayer(self.text, self.reviewer, pending, self.settings)
         self.commands.add(layer.command(), *review_commands(self.reviewer, pending, self.session, self.text))
         ExtraAnswerGuard(self.text, self.reviewer, self.commands)
+        TypedAnswers(self.text, self.reviewer)
         self.commands.add(*preset_commands(self.session, self.settings))
         pending.counted.connect(self.commands.refresh)
         self.review_panel = ReviewPanel(self.session, self.reviewer, pending, self.commands, self.theme)

@@ -82,10 +82,10 @@ class Recordings(QObject):
             task.start(session.recording)
 
         def transcribe(begin: Callable[["Recording"], None]) -> None:
-            if session.recording is None:
-                self._ask_for_recording("Transcribe a Recording", partial(transcribe, begin))
-            else:
+            if session.recording is not None:
                 begin(session.recording)
+            elif path := self._choose_recording("Transcribe a Recording"):
+                self.open_chosen_recording(path, True, partial(transcribe, begin))
 
         command = partial(Command, menu="Audio")
         yield command(
@@ -158,22 +158,26 @@ class Recordings(QObject):
         self.opening.cancel()
         self.opening.run(Job("Opening", probe_recording, on_done=attach_and_continue))
 
-    def open_chosen_recording(self, path: Path, came_without_transcript: bool) -> None:
-        """Open a recording that the user chose or dropped.
+    def open_chosen_recording(
+        self, path: Path, came_without_transcript: bool, then: Callable[[], object] | None = None
+    ) -> None:
+        """Open a recording that the user chose or dropped, and then call `then`.
 
         If it came without a transcript, first ask whether it belongs to the one that is open.
         """
         session, work = self._session, self._session.work
         is_known = path.absolute() in (work.audio, work.path and recording_beside(work.path))
         if not came_without_transcript or session.is_blank or is_known:
-            self.open(path)
+            self.open(path, then)
             return
         anew, attach = "No, Start a New Transcript", "Yes, Play It with This Text"
         choice = ask(self._text, f"Is {path.name} the recording of {work.name}?", [anew, attach])
         if choice == attach:
-            self.open(path)
+            self.open(path, then)
         elif choice == anew:
             self.new_transcript_requested.emit(path)
+            if then and not session.is_open:  # The user has agreed to close the transcript.
+                self.open(path, then)
 
     def release_recording(self) -> None:
         """Release the recording as the window closes."""
@@ -245,13 +249,14 @@ class Recordings(QObject):
     def _post_offer(self, text: str, choice: str, run: Callable[[], object]) -> None:
         self._notices.post(text, {choice: run}, OFFER_TOPIC, Urgency.OFFER)
 
-    def _ask_for_recording(
-        self, title: str = "Open Recording", then: Callable[[], object] | None = None
-    ) -> None:
+    def _ask_for_recording(self, title: str = "Open Recording") -> None:
+        if path := self._choose_recording(title):
+            self.open(path)
+
+    def _choose_recording(self, title: str) -> Path | None:
         kinds = f"Recordings ({' '.join('*' + extension for extension in EXTENSIONS)});;All files (*)"
         name, _ = QFileDialog.getOpenFileName(self._text, title, str(self._folder()), kinds)
-        if name:
-            self.open(Path(name), then)
+        return Path(name) if name else None
 
     def _close_recording(self) -> None:
         self._detach_recording()

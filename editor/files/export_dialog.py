@@ -16,7 +16,7 @@ from editor.shell.dialogs import showing_errors
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import dialog_button, label, row, with_accessible_name
-from engine.errors import StetError
+from engine.errors import StetError, counted
 from engine.formats.batch import make_folder
 from engine.formats.options import OPTIONS, ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION
@@ -188,6 +188,9 @@ class ExportDialog(FormDialog):
         notes = []
         if any(open_checks(block, document.features, LIKELY_RISK) for _, _, block in document.blocks()):
             notes.append("Some checks are still open.")
+        comments = sum(len(block.comments) for _, _, block in document.blocks())
+        if comments and self.form.extension == ".docx":
+            notes.append(f"The file will have your {counted(comments, 'comment')}.")
         if document.tally.stops(document.features):
             fate = (
                 "can be accepted or rejected in Word" if tracked else "go into the file, with no highlights"

@@ -1,5 +1,6 @@
 """The export dialog's warning about names that the user has not yet chosen to replace or keep."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -14,6 +15,8 @@ from engine.names.gate import Gate
 from engine.names.matching import Pseudonym
 from engine.names.undecided import find_names_in_transcript
 from engine.transcript.document import Document
+
+_MAX_NAMES_SHOWN = 6
 
 
 class UndecidedNamesLabel(QLabel):
@@ -41,18 +44,12 @@ class UndecidedNamesLabel(QLabel):
                 find_names_in_transcript, transcript, listed, self._features, only_quotes=options.quotes
             )
             self._candidates_by_pseudonyms[listed] = self._status.wait_for("Looking for names", search)
-        if note := undecided_note(
-            (
-                *self._candidates_by_pseudonyms[listed],
-                *find_candidates_in_heading(transcript, listed, options, file_stem),
-            )
-        ):
-            self.has_undecided_names = True
-            self._show_message(f"{note}.", True)
-        else:
-            self._show_message(
-                "Every name that Stet found is decided. It can miss some, so read the export.", False
-            )
+        in_heading = find_candidates_in_heading(transcript, listed, options, file_stem)
+        candidates = [*self._candidates_by_pseudonyms[listed], *in_heading]
+        note = undecided_note(candidates)
+        self.has_undecided_names = note is not None
+        note = note or "Every name that Stet found is decided. It can miss some, so read the export"
+        self._show_message(f"{note}.{_replaced_names_note(candidates)}", self.has_undecided_names)
 
     def show_error_text(self, error: StetError) -> None:
         self.has_undecided_names = False
@@ -62,3 +59,10 @@ class UndecidedNamesLabel(QLabel):
         self.setText(text)
         self.setProperty("role", "error" if is_warning else "muted")
         self.style().polish(self)
+
+
+def _replaced_names_note(candidates: Iterable[Candidate]) -> str:
+    """Says which names the export replaces, since the list may have been made for another transcript."""
+    names = list(dict.fromkeys(it.name for it in candidates if any(use.pseudonym for use in it.occurrences)))
+    more = f" and {len(names) - _MAX_NAMES_SHOWN:,} more" if names[_MAX_NAMES_SHOWN:] else ""
+    return f"\nReplaced here: {', '.join(names[:_MAX_NAMES_SHOWN])}{more}." if names else ""

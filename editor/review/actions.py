@@ -15,7 +15,7 @@ from editor.review.wording import MARK_NAMES, describe_similar_stops, may_have_s
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask
-from editor.shell.keyboard import COMMAND_MODIFIERS
+from editor.shell.keyboard import COMMAND_MODIFIERS, typed_text
 from engine.transcript.checking import similar_stops
 from engine.transcript.conflicts import rival_edits
 from engine.transcript.features import SWITCHES, Feature, Slot
@@ -172,6 +172,24 @@ def ask_to_decide_similar(parent: QWidget, session: Session, reviewer: Reviewer)
         reviewer.decide_each(stops, states[answer])
     elif answer:
         reviewer.status_message.emit("Restore changed the suggestions meanwhile, so none was decided.")
+
+
+class TypedAnswers(QObject):
+    """Lets a letter or digit that is typed at a check on misheard words replace those words."""
+
+    def __init__(self, text: QWidget, reviewer: Reviewer) -> None:
+        super().__init__(text)
+        self._reviewer = reviewer
+        text.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and typed_text(event).isalnum()
+        ):
+            self._reviewer.start_retyping()
+        return False
 
 
 class ExtraAnswerGuard(QObject):

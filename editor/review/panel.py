@@ -25,7 +25,7 @@ _ROW_HEIGHT = 25
 _PRESET_NOTES = {
     Preset.VERBATIM: "Keeps every word, even “um”.",
     Preset.CLEAN: "Drops ums and fillers, adds hyphens.",
-    Preset.READABLE: "Also joins stories and tidies numbers.",
+    Preset.READABLE: "Also drops “mm-hmm”, tidies numbers.",
 }
 
 

@@ -21,6 +21,7 @@ from engine.transcript.editing.speaker_count import change_speaker_count
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check, speaker_names
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, ViewPosition
+from engine.transcript.speech_checks import is_missing_speech_check
 from engine.transcript.stops import Stop, next_suggestion_stop, stops_in
 from engine.transcript.suggestion import State
 
@@ -93,6 +94,16 @@ class Reviewer(QObject):
     def clear_current(self) -> None:
         self._set_current(None)
 
+    def start_retyping(self) -> None:
+        """If the current stop is a check on misheard words, select those words for the user to type over."""
+        if (stop := self.current) is None or stop.check is None or stop.check.heard is None:
+            return
+        self.retyped_stop = stop
+        if not is_missing_speech_check(stop):
+            span = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
+            self._text.select(*(ViewPosition(stop.turn, stop.block, offset) for offset in span))
+        self.clear_current()
+
     def end_retyping(self) -> None:
         if self.retyped_stop:
             self.retyped_stop = None
@@ -119,13 +130,7 @@ class Reviewer(QObject):
                 self.speaker_choice_needed.emit()
             return
         if wording.needs_typed_correction(stop) and state is State.REJECTED:
-            # The check has no alternative to offer, so select its words for the user to type over.
-            start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
-            self.retyped_stop = stop
-            self._text.select(
-                ViewPosition(stop.turn, stop.block, start), ViewPosition(stop.turn, stop.block, end)
-            )
-            self.clear_current()
+            self.start_retyping()
             return
         self._apply_and_step(
             stop, settle(document, stop, Reply.KEEP if state is State.ACCEPTED else Reply.CHANGE)

@@ -169,7 +169,7 @@ def hint_for(stop: Stop) -> str:
     if is_removal_offer(stop):
         return "It may be a slip of the tongue, or meant"
     if stop.check and stop.check.heard is not None:
-        return f"{round(stop.check.risk * 100)}% likely to be misheard"
+        return f"{round(stop.check.risk * 100)}% likely misheard. You can also type"
     if stop.check:
         return f"{round(stop.check.risk * 100)}% likely to be wrong"
     return f"{min(int(stop.suggestion.confidence * 100), 99)}% sure"

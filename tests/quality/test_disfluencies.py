@@ -19,6 +19,7 @@ from tests.engine.restore.restoring import TALK, bare, restored
         ("I wa- I wanted to see Paris.", "I wanted to see Paris."),
         ("If it rains, uh, we stay at home.", "If it rains, we stay at home."),
         ("It was my great, great uncle's farm.", "It was my great, great uncle's farm."),
+        ("He didn't want to do that. That was it.", "He didn't want to do that. That was it."),
         ("We had had a very, very long day.", "We had had a very, very long day."),
         ("So where were we? I think we were in Leeds.", "So where were we? I think we were in Leeds."),
         (TALK, TALK),

@@ -61,7 +61,8 @@ class TurnBuilder:
             return False
         # A capital also counts as a new sentence, since Whisper often omits the full stop after a heading.
         first = phrase.words[0].text.lstrip()
-        if ends_sentence(last.text) or (first[:1].isupper() and not ENGLISH.always_capital.match(first)):
+        has_capital = first[:1].isupper() and not ENGLISH.always_capital.match(first)
+        if ends_sentence(last.text) or (has_capital and last.text.strip().lower() not in ENGLISH.never_last):
             return pause < (0.3 if length > _LONG_TURN else _TURN_PAUSE)
         return pause < 2 * _TURN_PAUSE
 

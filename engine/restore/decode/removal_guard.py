@@ -18,7 +18,7 @@ from engine.restore.inputs.word_table import WordTable
 from engine.text.identification import excerpt_of
 from engine.text.language import is_murmur
 from engine.text.lexicon import load_common_words
-from engine.text.marks import Mark
+from engine.text.marks import Mark, ends_sentence
 from engine.text.records import ENGLISH
 from engine.text.words import key_of
 from resources import resource
@@ -220,7 +220,11 @@ class RemovalGuard:
             is_grammar = (
                 self._sentences.has_only_space_after(first) and word in self._language.doubled_by_grammar
             )
-            if is_grammar or self._words.zipf[first] < _STUTTER_ZIPF:
+            # In "I didn't do that. That was him", the first word ends its own sentence.
+            may_end_sentence = word not in self._language.never_last and (
+                self._marks.ends_sentence(first) or ends_sentence(self._words.between[first])
+            )
+            if is_grammar or may_end_sentence or self._words.zipf[first] < _STUTTER_ZIPF:
                 return False
         return self._sentences.continues_after(second)
 

@@ -128,6 +128,7 @@ def _has_unclosed_quotation(before: str, opening: str, closing: str) -> bool:
 
 
 def _usual_apostrophe(document: Document) -> str:
-    """Returns the straight or the curly apostrophe, whichever the transcript uses more."""
-    texts = [block.text for _, _, block in document.blocks()]
+    """Returns the straight or the curly apostrophe, whichever the transcript and its suggestions use more."""
+    blocks = [block for _, _, block in document.blocks()]
+    texts = [block.text for block in blocks] + [it.proposed for block in blocks for it in block.suggestions]
     return "’" if sum(text.count("’") - text.count("'") for text in texts) > 0 else "'"

@@ -35,6 +35,16 @@ def test_a_recording_dropped_later_joins_the_open_transcript(user, tmp_path):
     assert "has no times" in notices(user)
 
 
+def test_transcribing_another_recording_does_not_link_it_to_the_open_text(user, tmp_path, monkeypatch):
+    user.open("Ana: it rained")
+    path = wav(tmp_path / "other.wav", tone(1))
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getOpenFileName", lambda *_: (str(path), ""))
+    user.on_dialog(lambda question: question.reject())
+    user.press("Ctrl+Shift+T")
+    settle(user)
+    assert (user.sees, user.window.session.work.audio) == ("it rained", None)
+
+
 def test_a_recording_alone_opens_a_page_to_type_on(user, tmp_path):
     open_files(user, wav(tmp_path / "tape.wav", tone(1)))
     assert "Stet writes the text" in notices(user)

@@ -120,6 +120,7 @@ def test_an_imported_list_is_checked_and_speakers_that_it_misses_are_named(user,
     assert faults[0].startswith("The list: line 1 should be a name and its pseudonym")
     assert dialog.form.names_note.text() == "The list has 1 name."
     assert "undecided: Ines Varga (speaker), Ines, leeds." in dialog.undecided.text()
+    assert dialog.undecided.text().endswith("Replaced here: Tom.")
 
 
 def test_nothing_is_exported_if_pseudonyms_are_on_and_their_list_is_lost(user, tmp_path):

@@ -27,3 +27,10 @@ def test_after_a_click_enter_makes_a_paragraph_again(user, window):
     user.click("to go")
     user.press("Return")
     assert "\n" in window.session.document.turns[0].text
+
+
+def test_typing_at_a_check_replaces_its_words(user, window):
+    user.press("Return")
+    user.type("Two")
+    user.press("Return")
+    assert [turn.text for turn in window.session.document.turns] == ["Five days to go.", "Two more."]

@@ -56,6 +56,7 @@ def test_turns_break_at_long_pauses_and_keep_the_times_of_the_recording(turns_of
         ("rained.", 2, "We", 2),
         ("rained", 2, "We", 2),
         ("and", 2, "we", 1),
+        ("the", 2, "Secret", 1),
         ("and", 2, "I'd", 1),
         ("and", 4, "we", 2),
     ],
