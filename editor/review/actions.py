@@ -188,7 +188,7 @@ class TypedAnswers(QObject):
             and event.type() == QEvent.Type.KeyPress
             and typed_text(event).isalnum()
         ):
-            self._reviewer.start_retyping()
+            self._reviewer.start_retyping_unless_clicked()
         return False
 
 

@@ -104,6 +104,11 @@ class Reviewer(QObject):
             self._text.select(*(ViewPosition(stop.turn, stop.block, offset) for offset in span))
         self.clear_current()
 
+    def start_retyping_unless_clicked(self) -> None:
+        """A user who clicked in the words may want to change one letter, so typing does not replace them."""
+        if not self._stop_was_clicked:
+            self.start_retyping()
+
     def end_retyping(self) -> None:
         if self.retyped_stop:
             self.retyped_stop = None

@@ -34,3 +34,9 @@ def test_typing_at_a_check_replaces_its_words(user, window):
     user.type("Two")
     user.press("Return")
     assert [turn.text for turn in window.session.document.turns] == ["Five days to go.", "Two more."]
+
+
+def test_typing_in_a_check_that_was_clicked_replaces_nothing(user, window):
+    user.click("ree more")
+    user.type("s")
+    assert len(window.session.document.turns[1].text) == len("Tree more.") + 1
