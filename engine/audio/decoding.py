@@ -60,6 +60,8 @@ class Recording:
 def probe(path: Path) -> Recording:
     """Returns the file's `Recording`, after checking that the start of its audio can be decoded."""
     with _explain_decoding_errors(path):
+        if path.is_dir():
+            raise StetError(f"{path}: it is a folder")
         if path.stat().st_size == 0:
             raise StetError(f"{path}: the file is empty")
         recording = _probe_with_soundfile(path) or _probe_with_ffmpeg(path)
@@ -145,6 +147,8 @@ def _explain_decoding_errors(path: Path) -> Iterator[None]:
         yield
     except (av.FFmpegError, soundfile.SoundFileError) as error:
         raise StetError(f"{path}: the file is damaged, or is not a recording") from error
+    except FileNotFoundError as error:
+        raise StetError(f"{path}: there is no such file") from error
     except OSError as error:
         raise StetError(f"{path}: {error.strerror}") from error
 

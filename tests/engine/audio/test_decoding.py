@@ -94,8 +94,8 @@ def half_of_an_mp4(path):
 @pytest.mark.parametrize(
     ("name", "make", "cause"),
     [
-        ("gone.mp3", lambda path: None, "No such file"),
-        ("folder.mp3", lambda path: path.mkdir(), "directory"),
+        ("gone.mp3", lambda path: None, "no such file"),
+        ("folder.mp3", lambda path: path.mkdir(), "is a folder"),
         ("empty.wav", lambda path: path.touch(), "is empty"),
         ("text.mp3", lambda path: path.write_text("we drove to leeds\n" * 99), "damaged"),
         ("noise.flac", lambda path: path.write_bytes(np.random.default_rng(1).bytes(9999)), "damaged"),

@@ -132,7 +132,8 @@ def test_a_glossary_takes_no_speech_away(whisper, turns_of, terms):
         turns = turns_of(speech(1, 2, 3)[0])
     finally:
         whisper.bias_towards(())
-    assert wrong_words(" ".join(turn.text for turn in turns), 1, 2, 3) <= 3
+    # Losing the glossary's words would cost eight. How many are misheard depends on the build of CTranslate2.
+    assert wrong_words(" ".join(turn.text for turn in turns), 1, 2, 3) <= 5
 
 
 def test_an_unknown_language_is_refused(whisper):

@@ -80,7 +80,9 @@ def test_a_picked_folder_serves_with_no_cache_and_no_network(tmp_path):
     offline = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     command = ("restore", "-", "--engine", "transformer")
     done = stet(tmp_path, *command, "--base", download(ROBERTA_BASE), piped=b"where did you go", **offline)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"Where did you go?\n", b"")
+    # Under Wine with no screen, onnxruntime says that it can't list the graphics cards.
+    complaints = done.stderr.replace(b"Failed to create DXGI factory.\n", b"")
+    assert (done.returncode, done.stdout, complaints) == (0, b"Where did you go?\n", b"")
     done = stet(tmp_path, *command, piped=b"where did you go", **offline)
     assert done.returncode == 2
     assert b"(500 MB)" in done.stderr and b"could not be downloaded" in done.stderr
