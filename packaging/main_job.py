@@ -72,12 +72,12 @@ class Program:
     def __exit__(self, *_: object) -> None:
         self._process.kill()
 
-    def wait_until(self, event: str, happened: Callable[[], object]) -> None:
+    def wait_until(self, event: str, happened: Callable[[], object], pause: float = 0.5) -> None:
         deadline = time.monotonic() + PATIENCE
         while not happened():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"{self._name} ended or hung before {event}.")
-            time.sleep(0.5)
+            time.sleep(pause)
 
     def focus(self, title: str) -> None:
         find = ["xdotool", "search", "--onlyvisible", "--name", title, "windowfocus", "--sync"]
