@@ -98,10 +98,12 @@ def comparisons(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[st
 
 @cache
 def seconds_and_megabytes(command: Command) -> tuple[float, float]:
+    # An installed Stet has cached bytecode, as its libraries do, so let the rehearsal write it.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     began = time.perf_counter()
     # `python -m` looks in the working folder first, so each checkout runs its own code.
     process = subprocess.Popen(
-        [sys.executable, "-m", *command.arguments], cwd=command.checkout, stdout=subprocess.DEVNULL
+        [sys.executable, "-m", *command.arguments], cwd=command.checkout, env=env, stdout=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
