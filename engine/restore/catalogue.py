@@ -66,10 +66,10 @@ class EngineDescription:
 DEFAULT = "gru"
 ENGINES = {
     DEFAULT: EngineDescription("Fast", "An hour of speech takes about a second."),
-    "transformer": EngineDescription("Accurate", "Fewer mistakes. An hour of speech takes about 15 seconds."),
+    "transformer": EngineDescription("Accurate", "Fewer mistakes. An hour of speech takes 5 to 10 seconds."),
     "best": EngineDescription(
         "Most accurate",
-        "The fewest mistakes in English, at about 40 seconds an hour. In other languages it is Accurate.",
+        "The fewest mistakes in English, at 10 to 20 seconds an hour. In other languages it is Accurate.",
     ),
     "agreement": EngineDescription(
         "Cautious", "Suggests a mark only where two engines want one. In other languages it is Accurate."
