@@ -29,6 +29,7 @@ ALLOWED = {
         "engine/cli/merge.py",
         "engine/workflow/study_run.py",
         "engine/study/replacing.py",
+        "engine/study/voices.py",  # Saves a project in place, without its speaker embeddings.
     },
     # `stet names` and `stet search` show the user their own files.
     "write_standard_output": {"engine/cli/exporting.py", "engine/cli/names.py", "engine/cli/search.py"},
