@@ -21,7 +21,7 @@ from engine.transcript.merging.unrecorded import guess_exported_version
 from engine.transcript.merging.versions import (
     Version,
     Word,
-    lowest_share_kept_of_a_speaker,
+    lowest_share_known_of_a_main_speaker,
     share_of_common_words,
     text_of,
     words_of,
@@ -31,7 +31,7 @@ _MIN_OVERLAP_WITH_RECORD, _MIN_OVERLAP_NO_RECORD, _MIN_OVERLAP_OTHER_RECORD = 0.
 """The least share of words that a Word file must have in common with a project to count as its export.
 
 It depends on whether the file embeds this project's `ExportedTextRecord`, no record, or another project's.
-In the last two cases it must hold for each speaker too.
+In the last two cases it must hold for each main speaker too.
 """
 
 
@@ -79,7 +79,7 @@ class ReturnedFile:
             )
         least = _MIN_OVERLAP_OTHER_RECORD if self.has_record else _MIN_OVERLAP_NO_RECORD
         words = self._guess_export_features(project)[1], self._without_tracked_changes.words
-        return min(share_of_common_words(*words), lowest_share_kept_of_a_speaker(*words)) >= least
+        return min(share_of_common_words(*words), lowest_share_known_of_a_main_speaker(*words)) >= least
 
     def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
         """Merges the file's changes into the project's transcript.

@@ -150,13 +150,15 @@ def share_of_common_words(first: Sequence[Word], second: Sequence[Word]) -> floa
     return len(matching_pairs(*keys)) / max(len(first), len(second), 1)
 
 
-def lowest_share_kept_of_a_speaker(transcript: Sequence[Word], other: Sequence[Word]) -> float:
-    """Returns the share of a speaker's words that `other` has too, for the speaker of whom it has least.
+def lowest_share_known_of_a_main_speaker(known: Sequence[Word], returned: Sequence[Word]) -> float:
+    """Returns the share of a speaker's words in `returned` that are in `known` too, for the lowest speaker.
 
-    This tells two interviews apart that share their questions. A speaker with only one turn is not counted.
+    This tells two interviews apart that share their questions. Only speakers with several turns, and a
+    quarter of all turns, are counted: a reviewer may well retype everything that a minor speaker says.
     """
-    keys = ([letters_of(word.text) for word in words] for words in (transcript, other))
-    kept = Counter(transcript[index].speaker for index, _ in matching_pairs(*keys))
-    said = Counter(word.speaker for word in transcript)
-    turns = Counter(speaker for speaker, _ in {(word.speaker, word.turn) for word in transcript})
-    return min((kept[speaker] / said[speaker] for speaker in said if turns[speaker] > 1), default=1.0)
+    keys = ([letters_of(word.text) for word in words] for words in (known, returned))
+    matched = Counter(returned[index].speaker for _, index in matching_pairs(*keys))
+    said = Counter(word.speaker for word in returned)
+    turns = Counter(speaker for speaker, _ in {(word.speaker, word.turn) for word in returned})
+    main_speakers = [speaker for speaker, count in turns.items() if count >= max(2, turns.total() / 4)]
+    return min((matched[speaker] / said[speaker] for speaker in main_speakers), default=1.0)

@@ -224,6 +224,17 @@ def test_another_interview_with_the_same_questions_is_refused(folder):
     assert (done.returncode, b"it is not an export of Tom.stet" in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("typed", ["", "Agreed."])
+def test_a_file_without_a_record_is_merged_though_all_of_a_minor_speakers_words_have_changed(folder, typed):
+    talk = "Ann: Is item {0} in the budget?\nBo: Item {0} is in it.\n"
+    lines = [*map(talk.format, range(3)), "Cy: Mhm.\n", *map(talk.format, range(3, 6)), "Cy: Yeah.\n"]
+    (folder / "talk.txt").write_text("".join(lines))
+    (folder / "talk.stet").unlink()
+    save_project(open_files([folder / "talk.txt"]), folder / "talk.stet")
+    reviewer = sent(folder, has_record=False, tracks=False).change("Mhm.", typed).change("Yeah.", typed)
+    assert [edit[:2] for edit in edits(merged(folder, reviewer))] == [("Mhm.", typed), ("Yeah.", typed)]
+
+
 def test_splitting_a_turn_among_deleted_words_keeps_them_deleted(folder):
     document = merged(folder, sent(folder).change("near the coast. ", ""))
     document.apply(split_turn(document, Position(1, 0, len("On a farm near"))))
