@@ -18,14 +18,7 @@ from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import Merged, merge
 from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.unrecorded import guess_exported_version
-from engine.transcript.merging.versions import (
-    Version,
-    Word,
-    lowest_share_known_of_a_main_speaker,
-    share_of_common_words,
-    text_of,
-    words_of,
-)
+from engine.transcript.merging.versions import Overlap, Version, Word, text_of, words_of
 
 _MIN_OVERLAP_WITH_RECORD, _MIN_OVERLAP_NO_RECORD, _MIN_OVERLAP_OTHER_RECORD = 0.1, 0.5, 0.8
 """The least share of words that a Word file must have in common with a project to count as its export.
@@ -72,14 +65,12 @@ class ReturnedFile:
 
     def is_from(self, project: Project) -> bool:
         """Whether the file is an export of this project's transcript, judging by the words they share."""
+        returned = self._without_tracked_changes.words
         if record := read_record(self._package, project):
-            return (
-                share_of_common_words(record.version.words, self._without_tracked_changes.words)
-                >= _MIN_OVERLAP_WITH_RECORD
-            )
+            return Overlap(record.version.words, returned).share >= _MIN_OVERLAP_WITH_RECORD
         least = _MIN_OVERLAP_OTHER_RECORD if self.has_record else _MIN_OVERLAP_NO_RECORD
-        words = self._guess_export_features(project)[1], self._without_tracked_changes.words
-        return min(share_of_common_words(*words), lowest_share_known_of_a_main_speaker(*words)) >= least
+        overlap = Overlap(self._guess_export_features(project)[1], returned)
+        return min(overlap.share, overlap.lowest_share_of_a_main_speaker) >= least
 
     def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
         """Merges the file's changes into the project's transcript.

@@ -144,21 +144,28 @@ def corresponding_index(runs: Sequence[AlignedRun], index: int) -> int:
     return min(second.start + index - first.start, second.stop)
 
 
-def share_of_common_words(first: Sequence[Word], second: Sequence[Word]) -> float:
-    """Returns the share of the longer version's words that match the other's, ignoring punctuation."""
-    keys = ([letters_of(word.text) for word in words] for words in (first, second))
-    return len(matching_pairs(*keys)) / max(len(first), len(second), 1)
+class Overlap:
+    """How many words a returned version has in common with a known one, ignoring punctuation."""
 
+    def __init__(self, known: Sequence[Word], returned: Sequence[Word]) -> None:
+        self._known, self._returned = known, returned
+        keys = ([letters_of(word.text) for word in words] for words in (known, returned))
+        self._common = [returned[index] for _, index in matching_pairs(*keys)]
 
-def lowest_share_known_of_a_main_speaker(known: Sequence[Word], returned: Sequence[Word]) -> float:
-    """Returns the share of a speaker's words in `returned` that are in `known` too, for the lowest speaker.
+    @property
+    def share(self) -> float:
+        """The share of the longer version's words that the other has too."""
+        return len(self._common) / max(len(self._known), len(self._returned), 1)
 
-    This tells two interviews apart that share their questions. Only speakers with several turns, and a
-    quarter of all turns, are counted: a reviewer may well retype everything that a minor speaker says.
-    """
-    keys = ([letters_of(word.text) for word in words] for words in (known, returned))
-    matched = Counter(returned[index].speaker for _, index in matching_pairs(*keys))
-    said = Counter(word.speaker for word in returned)
-    turns = Counter(speaker for speaker, _ in {(word.speaker, word.turn) for word in returned})
-    main_speakers = [speaker for speaker, count in turns.items() if count >= max(2, turns.total() / 4)]
-    return min((matched[speaker] / said[speaker] for speaker in main_speakers), default=1.0)
+    @property
+    def lowest_share_of_a_main_speaker(self) -> float:
+        """The share of a speaker's returned words that are known, for the speaker with the lowest share.
+
+        This tells two interviews apart that share their questions. Only speakers with several turns, and a
+        quarter of all turns, are counted: a reviewer may well retype everything that a minor speaker says.
+        """
+        common = Counter(word.speaker for word in self._common)
+        said = Counter(word.speaker for word in self._returned)
+        turns = Counter(speaker for speaker, _ in {(word.speaker, word.turn) for word in self._returned})
+        main_speakers = [speaker for speaker, count in turns.items() if count >= max(2, turns.total() / 4)]
+        return min((common[speaker] / said[speaker] for speaker in main_speakers), default=1.0)
