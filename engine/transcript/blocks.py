@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from engine.text.marks import SENTENCE_END, SENTENCE_ENDS
-from engine.transcript.checks import Check
+from engine.transcript.checks import Check, in_reading_order
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Cue, NameDecision, TimedWord, Turn
 from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
@@ -85,7 +85,7 @@ def split_block(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
     """Splits a block at the offsets in `edges`, none of which may lie inside a suggestion.
 
     A suggested insertion exactly at an edge goes to the earlier piece. A timed word or a comment that crosses
-    an edge is shortened to end there.
+    an edge is shortened to end there. A check on doubtful words that crosses an edge becomes two checks.
     """
     if not edges:
         return (block,)
@@ -113,6 +113,13 @@ def split_block(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
         # A check for missing speech has an empty span, and belongs to the word after it if there is one.
         index = bisect_left(edges, min(max(check.end, check.start + 1), len(block.text)))
         checks[index].append(check.shifted(-starts[index]))
+        if check.heard is not None and (first := bisect_right(edges, check.start)) < index:
+            # The words before the edge are in doubt too. What ASR heard fits neither part, but a colleague's
+            # wording must not be lost, so the first part keeps it.
+            end = check.start + len(block.text[check.start : edges[first]].rstrip())
+            part = replace(check, end=end, heard=check.heard if check.author else "")
+            if part.start < part.end:
+                checks[first] = list(in_reading_order((*checks[first], part.shifted(-starts[first]))))
     return tuple(
         Block(text, *map(tuple, lists))
         for text, *lists in zip(texts, *parts, checks, group_by_piece(block.names), strict=True)

@@ -110,6 +110,15 @@ def test_an_edit_settles_the_check_that_it_touches_and_the_others_keep_their_wor
     assert checked_words(doc) == ["one", "three", "four"]
 
 
+@pytest.mark.parametrize(("author", "offered"), [(None, ["", ""]), ("Dana", ["sold sheep", ""])])
+def test_splitting_a_turn_inside_doubtful_words_leaves_a_check_on_both_parts(author, offered):
+    check = Check(3, 17, CheckKind.WORD, 0.6, heard="sold sheep", author=author)
+    doc = Document(Transcript((Turn("Ann", (Block("we sailed a sheet then", checks=(check,)),)),)))
+    doc.apply(split_turn(doc, Position(0, 0, len("we sailed"))))
+    assert checked_words(doc) == ["sailed", "a sheet"]
+    assert [stop.check.heard for stop in check_stops(doc)] == offered
+
+
 @pytest.mark.parametrize(
     ("start", "end", "typed", "left"),
     [
