@@ -157,7 +157,10 @@ def parse_text(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
     kind = _TEXT if stripped is lines else "Markdown"
     found = _parse_lines(stripped, read_as, kind, markup)
     front_matter = () if marked_up is lines else ("the front matter",)
-    return replace(found, left_out=front_matter + found.left_out)
+    # With no other markup, the backslashes could as well be part of a plain text, so the user is told.
+    is_unsure = kind != _TEXT and markdown.has_only_escaped_markup(marked_up)
+    backslashes = ("the backslashes before marks, which Markdown uses as escapes",) if is_unsure else ()
+    return replace(found, left_out=front_matter + backslashes + found.left_out)
 
 
 def _parse_html_json_or_xml(text: str, read_as: ReadAs) -> Reading | None:

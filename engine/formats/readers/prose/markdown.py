@@ -59,7 +59,7 @@ def strip_markup(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
         title = None  # A line like "# of people ..." is speech and not a title.
     named = sum(bool(_BOLD_NAME.match(line)) for line in filled)
     if not (
-        title or named > 1 or (filled and _BOLD_NAME.match(filled[0])) or _has_only_escaped_markup(filled)
+        title or named > 1 or (filled and _BOLD_NAME.match(filled[0])) or has_only_escaped_markup(filled)
     ):
         return None, lines
     body = bare[bare.index(filled[0]) + 1 :] if title else bare
@@ -79,7 +79,7 @@ def _join_stamped_paragraphs(lines: Sequence[str]) -> list[str]:
     return found
 
 
-def _has_only_escaped_markup(lines: Sequence[str]) -> bool:
+def has_only_escaped_markup(lines: Sequence[str]) -> bool:
     """Whether the lines have backslash escapes but no other markup.
 
     Stet's Markdown export looks like that if the transcript has no speakers.

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import random
+import string
 from functools import cache
 
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 
 from benchmarks.reading_files import FORMATS, conversation
 from engine.errors import StetError
+from engine.formats.readers.parts.outcome import ReadAs
+from engine.formats.reading import read_pasted
 from tests.engine.formats.readers.opened import opened, turns, words
 
 TALK = conversation(50)
@@ -103,6 +106,14 @@ VISIBLE = st.characters(exclude_categories=("C", "Z"), exclude_characters="\\")
 def test_a_sentence_in_any_script_comes_through_unchanged(middle):
     line = f"so we said {middle} and left"
     assert turns(opened(line)) == [(None, None, line)]
+
+
+@pytest.mark.parametrize("character", string.punctuation + "an1 ")
+def test_a_backslash_stays_or_the_user_is_told_that_it_was_left_out(character):
+    line = f"so we typed C\\{character} and left"
+    reading = read_pasted(line)
+    assert (turns(reading.transcript) == [(None, None, line)]) != ("backslashes" in " ".join(reading.remarks))
+    assert turns(read_pasted(line, ReadAs(prose=True)).transcript) == [(None, None, line)]
 
 
 PIECES = ["Ola", "pete", ": ", "\n", "\n\n", " ", "   ", "\t", "0:03", "[00:01:02]", "00:00:01,000", " --> "]
