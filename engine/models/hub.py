@@ -143,7 +143,10 @@ def cache_folder(model: HubModel) -> Path:
 
 def _has_complete_file(folder: Path, file: HubFile) -> bool:
     path = folder / file.name
-    return path.is_file() and path.stat().st_size == file.size
+    try:
+        return path.is_file() and path.stat().st_size == file.size
+    except OSError:  # It may be deleted between the two calls.
+        return False
 
 
 def partial_download_path(folder: Path, file: HubFile) -> Path:

@@ -138,7 +138,7 @@ def is_shared(model: HubModel) -> bool:
     Hugging Face's own client, which other programs use, makes `blobs` or `refs`. Stet makes neither.
     """
     repository = cache_folder(model).parents[1]
-    return bool(stored_paths(model)) and any((repository / name).exists() for name in ("blobs", "refs"))
+    return bool(stored_bytes(model)) and any((repository / name).exists() for name in ("blobs", "refs"))
 
 
 def stored_paths(model: HubModel) -> list[Path]:
@@ -159,11 +159,15 @@ def stored_paths(model: HubModel) -> list[Path]:
 
 
 def stored_bytes(model: HubModel) -> int:
-    """Returns the disk space that deleting the model would free."""
+    """Returns the disk space that deleting the model would free.
+
+    It takes no lock, so that the window never waits. During a deletion, the sum may be too low.
+    """
     total = 0
-    for path in stored_paths(model):
-        with suppress(OSError):  # A download may rename its file meanwhile.
-            total += sum(part.lstat().st_size for part in (path.iterdir() if path.is_dir() else [path]))
+    with suppress(OSError):
+        for path in stored_paths(model):
+            with suppress(OSError):  # A download may rename its file meanwhile.
+                total += sum(part.lstat().st_size for part in (path.iterdir() if path.is_dir() else [path]))
     return total
 
 
