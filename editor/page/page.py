@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from math import inf
 
-from PySide6.QtCore import QMimeData, QPointF, Qt
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextEdit
 
@@ -170,7 +170,6 @@ class Page(QTextEdit):
         font.setWordSpacing(pixels * 0.08)
         font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
         with self._preserving_selection_and_scroll(by_caret=True):
-            self.setFont(font)
             self.document().setDefaultFont(font)
             self.setViewportMargins(0, round(pixels * 1.5), 0, 0)
             self._fit_to_viewport()
@@ -206,6 +205,11 @@ class Page(QTextEdit):
                 for layer in self.layers if tops[number] < tops[number + 1] else ():
                     layer(painter, row)
         super().paintEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        # Qt would copy the widget's font, which a change of theme resets, over the text's font and size.
+        if event.type() not in (QEvent.Type.FontChange, QEvent.Type.ApplicationFontChange):
+            super().changeEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         with self._preserving_selection_and_scroll():

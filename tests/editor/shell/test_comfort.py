@@ -155,6 +155,20 @@ def test_size_theme_level_and_place_are_remembered(user, window, new_window, tmp
     assert later.text.grab().toImage().pixelColor(3, 3) == QColor(DARK.page)
 
 
+@pytest.mark.parametrize(("key", "size"), [("Ctrl+=", 20), ("Ctrl+-", 16)])
+def test_a_change_of_theme_keeps_the_text_size_and_the_place(user, window, tmp_path, key, size):
+    path = tmp_path / "talk.txt"
+    path.write_text("".join(f"Ana: line {number}\nBo: yes\n" for number in range(200)))
+    window.files.open_paths([path])
+    user.go_before("line 150")
+    user.press(key)
+    text, top = window.text, window.text.first_visible_position
+    for theme in ("dark", "light"):
+        window.commands[f"view.theme.{theme}"].trigger()
+        QApplication.processEvents()
+        assert (text.text_size, text.first_visible_position) == (size, top)
+
+
 def test_the_theme_follows_the_system(window, monkeypatch):
     hints = QApplication.styleHints()
     monkeypatch.setattr(type(hints), "colorScheme", lambda _: Qt.ColorScheme.Dark)
